@@ -1,0 +1,34 @@
+package contract
+
+import "regexp"
+
+// Limits and defaults of a service document.
+const (
+	MaxDocumentBytes  = 4 << 20
+	MaxOperations     = 2000
+	MaxOperationBytes = 128 << 10
+	// MaxServiceBytes bounds all but the operations, as it is stored beside each of them.
+	MaxServiceBytes = 16 << 10
+	// MaxLambdaBody is what a body may grow to inside a Lambda event or reply of 6 MB, leaving
+	// room for headers.
+	MaxLambdaBody = 6<<20 - 256<<10
+
+	DefaultTimeoutMS = 10_000
+	MaxTimeoutMS     = 25_000
+	DefaultMaxBytes  = 128 << 10
+)
+
+var (
+	toolName    = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
+	serviceName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,31}$`)
+	versionName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,31}$`)
+)
+
+// ValidToolName reports whether name can be a tool's.
+func ValidToolName(name string) bool { return toolName.MatchString(name) }
+
+// ValidService reports whether name can be a service's id.
+func ValidService(name string) bool { return serviceName.MatchString(name) }
+
+// ValidVersion reports whether name can be a version's.
+func ValidVersion(name string) bool { return versionName.MatchString(name) }
