@@ -20,6 +20,7 @@ const (
 	CodeVersionNotPublished Code = "version_not_published"
 	CodeSchemaNotObject     Code = "schema_not_object"
 	CodeOperationRequired   Code = "operation_required"
+	CodeWriteNotConfirmed   Code = "write_not_confirmed"
 	CodeVersionFrozen       Code = "version_frozen"
 	CodeDigestMismatch      Code = "digest_mismatch"
 	CodeNameTaken           Code = "name_taken"

@@ -57,8 +57,9 @@ func (c *Catalog) CreateKey(ctx context.Context, actor string, grant Grant) (*Ke
 	if err := grant.check(); err != nil {
 		return nil, "", refuse(CodeInvalidKey, "%v", err)
 	}
-	id, token := identity.NewKeyToken()
+	var id, token string
 	key, err := retry(ctx, func() (*Key, error) {
+		id, token = identity.NewKeyToken()
 		key := Key{ID: id, Grant: grant, CreatedAt: time.Now().UTC(), CreatedBy: actor}
 		var tx transaction
 		put(&tx, store.Item{Key: keyKey(id)}, storedKey{Key: key, Hash: identity.Hash(token)})

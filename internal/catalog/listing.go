@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"toolgate/internal/identity"
+	"toolgate/internal/jsontree"
 	"toolgate/internal/store"
 )
 
@@ -16,6 +17,8 @@ type Listed struct {
 	Rule identity.Rule
 	// Definition is the tool as MCP JSON, encoded once.
 	Definition []byte
+	// QuotedSize is what Definition takes of a Lambda reply.
+	QuotedSize int
 
 	content store.Key
 }
@@ -95,7 +98,7 @@ func (c *Catalog) buildListing(ctx context.Context, revision string, previous *l
 			c.logDamage(fmt.Errorf("tool %s: %w", t.Name, err))
 			return
 		}
-		known[t.Name] = &Listed{t.Name, identity.RuleOf(&stored.Contract), definition, contractKey(t.Digest, t.Operation)}
+		known[t.Name] = &Listed{t.Name, identity.RuleOf(&stored.Contract), definition, jsontree.QuotedSize(definition), contractKey(t.Digest, t.Operation)}
 	})
 	built := &listing{revision: revision}
 	for _, t := range tools {

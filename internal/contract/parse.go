@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -35,6 +36,8 @@ type Finding struct {
 	Place   string `json:"place"`
 	Message string `json:"message"`
 }
+
+func (f Finding) String() string { return strings.TrimPrefix(f.Place+": "+f.Message, ": ") }
 
 // Report is all that the checks found. A document with faults is invalid.
 type Report struct {
