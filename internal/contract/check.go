@@ -104,4 +104,5 @@ func (r *Report) checkOperation(c *Contract, at jsontree.Pointer) {
 	r.checkPlaceholders(compiled, at)
 	r.checkResult(compiled, at.Child("result"))
 	r.checkClients(compiled, at)
+	r.checkReview(compiled, at)
 }

@@ -202,6 +202,17 @@ func Equal(a, b *Value) bool {
 	}
 }
 
+// Distinct returns values with each repeated one left out.
+func Distinct(values []*Value) (distinct []*Value) {
+	alike := map[string][]*Value{} // only strings can be told apart by their text alone
+	for _, v := range values {
+		if !slices.ContainsFunc(alike[v.Str()], func(other *Value) bool { return Equal(v, other) }) {
+			alike[v.Str()], distinct = append(alike[v.Str()], v), append(distinct, v)
+		}
+	}
+	return distinct
+}
+
 // sameNumber compares whole numbers exactly, as two long ids can share one float64.
 func sameNumber(a, b *Value) bool {
 	x, aWhole := a.Int()

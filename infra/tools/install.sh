@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installs the tools that tests and linting use into .tools; with "peer", the benchmark's too.
+# Needs Go and micromamba. It does nothing again until this file changes.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+tools=$PWD/.tools
+stamp=$(cksum <infra/tools/install.sh)
+
+if [ "$(cat "$tools/stamp" 2>/dev/null)" != "$stamp" ]; then
+  command -v micromamba >/dev/null || { echo "install micromamba first: it brings moto, cfn-lint and Node from conda-forge" >&2; exit 1; }
+  rm -rf "$tools/conda"
+  micromamba create -y -q -p "$tools/conda" --override-channels -c conda-forge python=3.13 moto cfn-lint=1.47.1 flask flask-cors 'nodejs>=22'
+  PATH=$tools/conda/bin:$PATH npm install --prefix "$tools/npm" --no-audit --no-fund --ignore-scripts @modelcontextprotocol/conformance@0.2.0-alpha.12
+  GOBIN=$tools/bin go install github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
+  GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+  echo "$stamp" >"$tools/stamp"
+fi
+
+if [ "${1:-}" = peer ] && [ ! -d "$tools/peer/node_modules/@toolbox-sdk" ]; then
+  PATH=$tools/conda/bin:$PATH npm install --prefix "$tools/peer" --no-audit --no-fund --ignore-scripts @toolbox-sdk/server-linux-x64@1.12.0
+  chmod +x "$tools/peer/node_modules/@toolbox-sdk/server-linux-x64/bin/toolbox"
+fi
