@@ -23,13 +23,16 @@ import (
 	"toolgate/internal/store/dynamo"
 )
 
-// AWSConfig is the SDK's usual configuration, with retries quick enough for a call's deadline.
+// Retryer retries quickly enough for a call's deadline; the SDK's own may wait 20 seconds.
+func Retryer() aws.Retryer {
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts, o.MaxBackoff, o.RateLimiter = 4, 100*time.Millisecond, ratelimit.None
+	})
+}
+
+// AWSConfig is the SDK's usual configuration, with Retryer.
 func AWSConfig(ctx context.Context) (aws.Config, error) {
-	cfg, err := config.LoadDefaultConfig(ctx, config.WithRetryer(func() aws.Retryer {
-		return retry.NewStandard(func(o *retry.StandardOptions) {
-			o.MaxAttempts, o.MaxBackoff, o.RateLimiter = 4, 100*time.Millisecond, ratelimit.None
-		})
-	}))
+	cfg, err := config.LoadDefaultConfig(ctx, config.WithRetryer(Retryer))
 	if err == nil && cfg.Region == "" {
 		err = errors.New("AWS_REGION must be set")
 	}

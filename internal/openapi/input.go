@@ -15,7 +15,7 @@ const schemaBytes = 16 << 10
 // details is tried in order until a schema fits: nested descriptions go first, then depth. A depth
 // of -1 drops alternatives too, and the last may pass the size, as arguments are never dropped for it.
 var details = []detail{
-	{8, 300, 120, 500, schemaBytes}, {8, 300, 0, 500, schemaBytes}, {4, 300, 0, 100, schemaBytes}, {3, 300, 0, 100, schemaBytes},
+	{8, 240, 120, 500, schemaBytes / 2}, {8, 200, 0, 500, schemaBytes}, {4, 200, 0, 100, schemaBytes}, {3, 200, 0, 100, schemaBytes},
 	{2, 200, 0, 100, schemaBytes}, {1, 200, 0, 100, schemaBytes}, {0, 200, 0, 100, schemaBytes}, {-1, 100, 0, 30, schemaBytes},
 	{-1, 0, 0, 30, contract.MaxOperationBytes},
 }
