@@ -1,0 +1,128 @@
+package contract_test
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"toolgate/internal/contract"
+	"toolgate/internal/contract/contracttest"
+)
+
+// takes returns a closed input schema with these properties.
+func takes(properties string) string {
+	return "input_schema: {type: object, additionalProperties: false, properties: {" + properties + "}}, "
+}
+
+func TestFaults(t *testing.T) {
+	const tenant = "inject: [{from: tenant, in: query, name: tenant_id}]"
+	for _, row := range [][2]string{
+		{"colour: red", `/operations/0/colour: unknown field "colour"`},
+		{"service: Case", "/service: "},
+		{"base_url: 'https://u:p@h.example'", "/base_url: must not hold a user name"},
+		{"auth: {type: bearer, secret: 'sk live 123'}", "/auth/secret: must be a secret's name"},
+		{"auth: {type: oauth2, secret: s}", "/auth/token_url: is required"},
+		{"timeout_ms: 25001", "/timeout_ms: "},
+		{"method: DELETE, effect: read_only", "cannot be read_only"},
+		{"path: '/x/{id}', " + takes("id: {}"), "no required argument"},
+		{"path: /a/../b", ". or .. segment"},
+		{"audit: [id]", "not among the properties"},
+		{takes("Tenant-Id: {}") + tenant, "lands on an injected value"},
+		{takes("f: {}") + "params: {f: {name: 'tenant_id[0]'}}, " + tenant, "lands on an injected value"},
+		{takes("key: {}") + "auth: {type: query, name: KEY, secret: s}", "lands on the credential"},
+		{takes("v: {}") + "path: '/x?v=2'", "lands on the fixed query"},
+		{takes("h: {}") + "params: {h: {in: header, name: X-HTTP-Method-Override}}", "only the gateway sets"},
+		{takes("a: {$ref: 'file:///etc/hosts'}"), "only local references"},
+		{takes("a: {pattern: '(?=x)'}"), "look-ahead"},
+		{takes("a: {type: integer, default: x}"), "the default breaks its own schema"},
+		{takes("a: {type: object, x-mcp-header: A}"), "x-mcp-header"},
+		{takes("a: {description: " + strings.Repeat("x", 128<<10) + "}"), "over the limit of 128 KiB"},
+		{"result: {fields: [id]}", "not a JSON Pointer"},
+		{"result: {max_records: 1}", "needs records"},
+		{takes("f: {items: {enum: [a]}}") + "result: {select: f, fields: [/b]}", "none of result.fields ends in it"},
+	} {
+		if doc, report := contract.Parse(contracttest.Source(t, row[0])); doc != nil || !strings.Contains(fmt.Sprint(report.Faults), row[1]) {
+			t.Errorf("%.100s: got %v", row[0], report.Faults)
+		}
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for _, row := range [][2]string{
+		{takes(`a: {type: string, pattern: '^(?:a|\\p)\d\u0041$'}, nullable: {}`), ""},
+		{"input_schema: {type: object, properties: {}}", "add additionalProperties: false"},
+		{"input_schema: {type: array}", "cannot be mapped"},
+		{"input_schema: {type: object, additionalProperties: false}", "a root without properties"},
+		{"input_schema: {type: object, properties: {}, oneOf: [{}]}", "oneOf at the root"},
+		{takes("'page[limit]': {}"), "refuse this name"},
+		{takes("a: {type: [array, 'null']}"), "an array without items"},
+		{takes("a: {nullable: true}"), "refuse nullable"},
+		{takes("a: {enum: [1, a, 1.0]}"), "a repeated value"},
+		{takes(`a: {pattern: '\p{Lu}'}`), "a pattern with"},
+		{takes("a: {}, b: {$ref: '#/properties/a'}"), "refuse $ref"},
+		{takes("tenantId: {}"), "looks like identity"},
+		{takes("api_key: {}"), "looks like a credential"},
+		{takes("offset: {}"), "has no result.page"},
+		{"method: POST, effect: read_only", "only searches"},
+	} {
+		doc, report := contract.Parse(contracttest.Source(t, row[0]))
+		if doc == nil || !strings.Contains(fmt.Sprint(report.Warnings), row[1]) || row[1] == "" && report.Warnings != nil {
+			t.Errorf("%s: got %v %v", row[0], report.Faults, report.Warnings)
+		}
+	}
+}
+
+func TestDiff(t *testing.T) {
+	for _, row := range [][3]string{
+		{takes("a: {type: integer}"), takes("a: {type: number}"), "changes"},
+		{takes("a: {type: number}"), takes("a: {type: integer}"), "breaks"},
+		{takes("a: {}"), takes("b: {}"), "breaks widens"},
+		{takes("a: {}"), "input_schema: {type: object, required: [a], properties: {a: {}}}", "breaks"},
+		{takes("a: {items: {enum: [x, y]}}"), takes("a: {items: {enum: [x]}}"), "breaks"},
+		{"result: {fields: [/a, /b]}", "result: {fields: [/a]}", "breaks"},
+		{"result: {fields: [/a/b]}", "result: {fields: [/a]}", "widens"},
+		{"roles: [a, b]", "roles: [a]", "breaks"},
+		{"roles: [a]", "", "widens"},
+		{"", "method: POST", "breaks widens changes"},
+		{"", "id: other, method: POST", "breaks widens"},
+		{"", "base_url: 'https://other.example'", "widens changes"},
+		{"inject: [{from: tenant, in: query, name: t}]", "", "widens"},
+		{"", "version: '2'", ""},
+	} {
+		var kinds []string
+		changes := contract.Diff(contracttest.Document(t, row[0]), contracttest.Document(t, row[1]))
+		for _, change := range changes {
+			kinds = append(kinds, string(change.Kind))
+		}
+		if strings.Join(kinds, " ") != row[2] {
+			t.Errorf("%s: got %v", row, changes)
+		}
+	}
+}
+
+func TestEditorSchemaHasExactlyTheCodesFields(t *testing.T) {
+	root := contracttest.Tree(t, string(contract.FileSchema))
+	types := map[string]reflect.Type{
+		"": reflect.TypeFor[contract.Document](), "auth": reflect.TypeFor[contract.Auth](), "inject": reflect.TypeFor[contract.Inject](),
+		"operation": reflect.TypeFor[contract.Operation](), "param": reflect.TypeFor[contract.Param](), "result": reflect.TypeFor[contract.Result](),
+		"fresh": reflect.TypeFor[contract.Fresh](), "page": reflect.TypeFor[contract.Page](), "example": reflect.TypeFor[contract.Example](),
+		"persona": reflect.TypeFor[contract.Persona](),
+	}
+	for name, definition := range root.Get("$defs").Copy().Add("", root).Members() {
+		var fields []string
+		if types[name] != nil {
+			for _, field := range reflect.VisibleFields(types[name]) {
+				if !field.Anonymous {
+					fields = append(fields, strings.Split(field.Tag.Get("json"), ",")[0])
+				}
+			}
+		}
+		if diff := cmp.Diff(slices.Sorted(slices.Values(fields)), slices.Sorted(slices.Values(definition.Get("properties").Names()))); diff != "" {
+			t.Errorf("%q (-code +schema)\n%s", name, diff)
+		}
+	}
+}
