@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -65,4 +66,16 @@ func Build(dir string, packages ...string) error {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	return nil
+}
+
+// Corpus lists the public OpenAPI files in $OPENAPI_CORPUS, or else in ../shared/openapi. They are
+// not part of the project, so a test skips without them.
+func Corpus(t testing.TB) []string {
+	dir := cmp.Or(os.Getenv("OPENAPI_CORPUS"), filepath.Join(Root(), "..", "shared", "openapi"))
+	asJSON, _ := filepath.Glob(filepath.Join(dir, "*.json"))
+	asYAML, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
+	if len(asJSON)+len(asYAML) == 0 {
+		t.Skip("there are no OpenAPI files in", dir)
+	}
+	return append(asJSON, asYAML...)
 }
