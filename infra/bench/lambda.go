@@ -55,7 +55,7 @@ func (b *bench) timeStart(name string, env []string) error {
 	if err != nil {
 		return err
 	}
-	ms, err := repeat(3*b.passes, func() (float64, error) {
+	ms, err := repeat(b.passes, func() (float64, error) {
 		f, err := rig.StartFunction(b.dir+"/"+name, env, &rig.Log{})
 		if err != nil {
 			return 0, err

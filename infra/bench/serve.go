@@ -70,15 +70,8 @@ func (b *bench) compare() (err error) {
 			return err
 		}
 	}
-	// Starts are timed before any load, so that each is on a store of its own tools and no calls.
-	for _, measure := range []func(*subject, client, int) error{nil, (*subject).load} {
-		for range b.passes {
-			for _, s := range subjects {
-				if err := b.pass(s, measure); err != nil {
-					return err
-				}
-			}
-		}
+	if err := b.measure(subjects); err != nil {
+		return err
 	}
 	fmt.Println("\n| | Toolgate, 10 | Toolbox, 10 | Toolgate, 1,000 | Toolbox, 1,000 | Ratio at 1,000 | Target | Toolgate, 10,000 | 10,000 over 10 |\n|---|---|---|---|---|---|---|---|---|")
 	for f, figure := range figures {
@@ -88,38 +81,57 @@ func (b *bench) compare() (err error) {
 	return nil
 }
 
-// pass starts a gateway, makes the first call, and then measures more or keeps the start's figures.
-func (b *bench) pass(s *subject, more func(*subject, client, int) error) error {
+// measure lets the subjects take turns in short bursts, so that a busy moment of the machine falls
+// on all alike. Starts come first, while each store holds its tools and hardly any calls.
+func (b *bench) measure(subjects []*subject) error {
 	log, err := os.Create(b.dir + "/gateway.log")
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	addr, started := rig.FreeAddr(), time.Now()
-	p, err := s.start(addr, log)
-	if err != nil {
-		return err
+	running := make([]*rig.Process, len(subjects))
+	stop := func(i int) {
+		if httpClient.CloseIdleConnections(); running[i] != nil {
+			running[i].Signal(syscall.SIGTERM)
+		}
 	}
-	defer p.Signal(syscall.SIGTERM)
-	defer httpClient.CloseIdleConnections()
-	c := client{p.URL, s.token}
-	if _, _, err := c.rpc("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`); err != nil {
-		return err
+	for i := range subjects {
+		defer stop(i)
 	}
-	if _, err := c.call(); err != nil {
-		return err
+	for turn := range b.passes * len(subjects) {
+		i := turn % len(subjects)
+		stop(i)
+		if running[i], err = subjects[i].firstCall(log); err != nil {
+			return err
+		}
 	}
-	if more != nil {
-		return more(s, c, p.PID)
+	for turn := range b.passes * len(subjects) {
+		i := turn % len(subjects)
+		if err := subjects[i].load(client{running[i].URL, subjects[i].token}, running[i].PID); err != nil {
+			return err
+		}
 	}
-	s.samples[startTime] = append(s.samples[startTime], since(started))
-	s.samples[memory] = append(s.samples[memory], rig.Status(p.PID, "VmRSS")/1024)
 	return nil
 }
 
+func (s *subject) firstCall(log io.Writer) (*rig.Process, error) {
+	addr, started := rig.FreeAddr(), time.Now()
+	p, err := s.start(addr, log)
+	if err != nil {
+		return nil, err
+	}
+	c := client{p.URL, s.token}
+	if _, _, err = c.rpc("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`); err == nil {
+		_, err = c.call()
+	}
+	s.samples[startTime] = append(s.samples[startTime], since(started))
+	s.samples[memory] = append(s.samples[memory], rig.Status(p.PID, "VmRSS")/1024)
+	return p, err
+}
+
 func (s *subject) load(c client, pid int) error {
-	const callers, callsEach = 16, 400
-	p50, errCall := repeat(2000, c.call)
+	const callers, callsEach = 16, 150
+	p50, errCall := repeat(400, c.call)
 	before, errs := cpuMS(pid), make([]error, callers)
 	var calling sync.WaitGroup
 	for i := range errs {
@@ -127,7 +139,7 @@ func (s *subject) load(c client, pid int) error {
 	}
 	calling.Wait()
 	s.samples[cpuPerCall] = append(s.samples[cpuPerCall], (cpuMS(pid)-before)/(callers*callsEach))
-	list, errList := repeat(15, func() (float64, error) { return c.list(s.tools) })
+	list, errList := repeat(5, func() (float64, error) { return c.list(s.tools) })
 	s.samples[latency], s.samples[listTime] = append(s.samples[latency], p50), append(s.samples[listTime], list)
 	return errors.Join(errCall, errList, errors.Join(errs...))
 }

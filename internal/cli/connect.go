@@ -36,13 +36,12 @@ var setups = map[string]setup{
     }
   }
 }`, jsonQuote},
-	"vscode": {"Add this to .vscode/mcp.json; VS Code asks for a key's token once:", `{
-  "inputs": [{"type": "promptString", "id": "toolgate-key", "description": "Toolgate key", "password": true}],
+	"vscode": {"Set " + keyVariable + " to a key's token, and add this to .vscode/mcp.json:", `{
   "servers": {
     "toolgate": {
       "type": "http",
       "url": %s,
-      "headers": {"Authorization": "Bearer ${input:toolgate-key}"}
+      "headers": {"Authorization": "Bearer ${env:` + keyVariable + `}"}
     }
   }
 }`, jsonQuote},
