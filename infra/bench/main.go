@@ -21,7 +21,7 @@ type bench struct {
 }
 
 func main() {
-	passes := flag.Int("passes", 15, "how often each figure is measured; the median is printed")
+	passes := flag.Int("passes", 11, "how often each figure is measured; the median is printed")
 	only := flag.String("only", "", "serve or lambda; default both")
 	flag.Parse()
 	if err := run(*passes, *only); err != nil {

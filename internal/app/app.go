@@ -2,7 +2,6 @@
 package app
 
 import (
-	"context"
 	"log/slog"
 	"net/http"
 	"time"
@@ -71,16 +70,12 @@ func (a *App) Admin() http.Handler { return adminapi.New(a.adminConfig()) }
 // Unpublish is the handler of the unpublish function.
 func (a *App) Unpublish() http.Handler { return adminapi.NewUnpublish(a.adminConfig()) }
 
-// All is the three functions in one handler, with the routes and the timeout that they have on AWS.
+// All is the three functions in one handler, with the routes that they have on AWS.
 func (a *App) All() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", a.MCP())
 	mux.Handle("/admin/", a.Admin())
 	mux.Handle(adminapi.UnpublishPattern, a.Unpublish())
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), RequestTimeout)
-		defer cancel()
-		mux.ServeHTTP(w, r.WithContext(ctx))
-	})
+	return mux
 }

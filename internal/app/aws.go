@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -30,9 +31,13 @@ func Retryer() aws.Retryer {
 	})
 }
 
-// AWSConfig is the SDK's usual configuration, with Retryer.
+// attemptTimeout ends a request to AWS that hangs, as one does on a connection that died while the
+// function was frozen, soon enough to try again. The SDK has no such limit of its own.
+const attemptTimeout = 10 * time.Second
+
+// AWSConfig is the SDK's usual configuration, with Retryer and attemptTimeout.
 func AWSConfig(ctx context.Context) (aws.Config, error) {
-	cfg, err := config.LoadDefaultConfig(ctx, config.WithRetryer(Retryer))
+	cfg, err := config.LoadDefaultConfig(ctx, config.WithRetryer(Retryer), config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(attemptTimeout)))
 	if err == nil && cfg.Region == "" {
 		err = errors.New("AWS_REGION must be set")
 	}

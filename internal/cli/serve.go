@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,9 +41,6 @@ func (c *cli) serve(ctx context.Context, o serveOptions) error {
 	if o.data, err = makeDataDir(o.data); err != nil {
 		return err
 	}
-	// The live heap is so small that the collector would run every few dozen calls. This counts as
-	// live but is never touched, so it spaces collections out and is not itself resident.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
 	log := slog.New(slog.NewJSONHandler(c.errOut, nil))
 	backends, closeBackends, err := openBackends(ctx, s, o.data, log)
 	if err != nil {

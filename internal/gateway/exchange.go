@@ -28,7 +28,7 @@ func (r *run) exchange(ctx context.Context, args *jsontree.Value) (*result.Reply
 	if r.isWrite() { // a caller who hangs up must not leave a write's outcome unknown
 		sending = context.WithoutCancel(ctx)
 	}
-	sending, cancel := context.WithDeadline(sending, within(ctx, r.Contract.Timeout(), RecordReserve))
+	sending, cancel := context.WithDeadline(sending, within(ctx, r.Contract.Timeout()))
 	defer cancel()
 	req, refusal := request.Build(sending, r.Contract, args, r.Caller)
 	if refusal != nil {
@@ -60,11 +60,11 @@ func (r *run) exchange(ctx context.Context, args *jsontree.Value) (*result.Reply
 	return reply, nil
 }
 
-// within returns the time after d, or reserve before ctx ends if that is sooner.
-func within(ctx context.Context, d, reserve time.Duration) time.Time {
+// within returns the time after d, or RecordReserve before ctx ends if that is sooner.
+func within(ctx context.Context, d time.Duration) time.Time {
 	deadline := time.Now().Add(d)
-	if end, ok := ctx.Deadline(); ok && end.Add(-reserve).Before(deadline) {
-		return end.Add(-reserve)
+	if end, ok := ctx.Deadline(); ok && end.Add(-RecordReserve).Before(deadline) {
+		return end.Add(-RecordReserve)
 	}
 	return deadline
 }

@@ -76,10 +76,8 @@ func (o *Outcome) ErrorText() string {
 // established: identity.ErrUnauthenticated, or a failure of the store.
 func (g *Gateway) Call(ctx context.Context, call *Call) (*Outcome, error) {
 	r := g.begin(call)
-	reading, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
 	var err error
-	if r.Resolution, err = g.Catalog.Resolve(reading, call.Credential, call.Tool); err != nil {
+	if r.Resolution, err = g.Catalog.Resolve(ctx, call.Credential, call.Tool); err != nil {
 		return nil, err
 	}
 	r.perMinute = cmp.Or(r.Caller.PerMinute, g.PerMinute)
@@ -192,8 +190,6 @@ func (r *run) takeQuota(ctx context.Context) *toolerr.Error {
 	if r.Caller.KeyID == "" {
 		caller = "user#" + r.Caller.User
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
 	wait, err := r.gateway.Calls.Take(ctx, caller, r.perMinute, r.start)
 	if err != nil {
 		return toolerr.Fault("the quota could not be counted: " + err.Error())

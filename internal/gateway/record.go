@@ -12,9 +12,6 @@ import (
 	"toolgate/internal/toolerr"
 )
 
-// storeTimeout bounds each of a call's requests to the store.
-const storeTimeout = 5 * time.Second
-
 // Bounds on what the model can put into a record.
 const (
 	maxToolBytes    = 128
@@ -57,9 +54,13 @@ func subject(c *contract.Compiled, args *jsontree.Value) *jsontree.Value {
 // record stores the record as it stands. The write outlives a cancelled request, but not its deadline.
 func (r *run) record(ctx context.Context) error {
 	r.Record.DurationMS = time.Since(r.start).Milliseconds()
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), within(ctx, storeTimeout, 0))
-	defer cancel()
-	return r.gateway.Calls.Put(ctx, &r.Record)
+	writing := context.WithoutCancel(ctx)
+	if end, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		writing, cancel = context.WithDeadline(writing, end)
+		defer cancel()
+	}
+	return r.gateway.Calls.Put(writing, &r.Record)
 }
 
 // Report writes a call's one log line. It leaves the subject out.

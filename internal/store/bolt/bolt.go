@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"sync"
@@ -168,6 +169,7 @@ func (t *Table) Put(_ context.Context, items ...store.Item) error {
 	t.queueMu.Lock()
 	t.queue = append(t.queue, mine)
 	t.queueMu.Unlock()
+	runtime.Gosched() // under load, other calls join this commit; otherwise it returns at once
 
 	t.commitMu.Lock()
 	defer t.commitMu.Unlock()
