@@ -70,7 +70,7 @@ func toolOf(it store.Item) (*Tool, error) {
 	m, err := decodeMapping(it)
 	switch {
 	case err != nil:
-		return &Tool{Name: it.Sort, Damaged: true}, nil
+		return &Tool{Name: it.Sort, Damaged: true}, nil //nolint:nilerr // shown, so that it can be unmapped
 	case m == nil || m.State != mapped:
 		return nil, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -173,7 +174,7 @@ func (m *model) judge(observations []observation) {
 	equal(m, len(records), len(traces))
 	for _, r := range m.up.drain() {
 		trace := r.Header.Get("X-Request-Id")
-		if sent[trace] = append(sent[trace], r); r.Method == "POST" && (len(sent[trace]) > 1 || records[trace] == "") {
+		if sent[trace] = append(sent[trace], r); r.Method == http.MethodPost && (len(sent[trace]) > 1 || records[trace] == "") {
 			m.Errorf("the write %s was sent twice, or with no record", trace)
 		}
 	}

@@ -225,7 +225,8 @@ func (f faulty) do(request func() error) error {
 	case rig.Throttle:
 		return errInjected
 	case rig.LostReply:
-		return errors.Join(errInjected, errors.New(fmt.Sprint(request())))
+		_ = request()
+		return errInjected
 	}
 	return request()
 }

@@ -25,8 +25,8 @@ func TestAdapt(t *testing.T) {
 		want    string
 	}{
 		"commas stay in a header":  {"/", func(w w, r r) { fmt.Fprint(w, r.Header.Get("Accept")) }, "200 a/b, c/d"},
-		"the first status stands":  {"/", func(w w, _ r) { w.WriteHeader(202); w.WriteHeader(500) }, "202 "},
-		"a write settles a status": {"/", func(w w, _ r) { fmt.Fprint(w, "a"); w.WriteHeader(500) }, "200 a"},
+		"the first status stands":  {"/", func(w w, _ r) { w.WriteHeader(http.StatusAccepted); w.WriteHeader(http.StatusConflict) }, "202 "},
+		"a write settles a status": {"/", func(w w, _ r) { fmt.Fprint(w, "a"); w.WriteHeader(http.StatusConflict) }, "200 a"},
 		"nothing is written":       {"/", func(w, r) {}, "200 "},
 		"a flush":                  {"/", func(w w, _ r) { fmt.Fprint(w, http.NewResponseController(w).Flush()) }, "200 <nil>"},
 		"a bare percent sign":      {"/50%", nil, `400 {"error":{"code":"invalid_request"`},

@@ -80,7 +80,7 @@ func (b *builder) argument(name string, value *jsontree.Value) error {
 	}
 	if value.Is(jsontree.Object) && b.spreads(p) {
 		for _, key := range value.Keys {
-			if err := b.checkLateName(p.In, key); err != nil && !(key == p.Name && errors.Is(err, errShadows)) {
+			if err := b.checkLateName(p.In, key); err != nil && (key != p.Name || !errors.Is(err, errShadows)) {
 				return err
 			}
 		}

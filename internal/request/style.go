@@ -135,8 +135,8 @@ func appendPairs(pairs []pair, p contract.Param, value *jsontree.Value) ([]pair,
 		return pairs, nil
 	}
 	parts, err := flatten(value)
-	switch {
-	case p.Style == contract.StyleDeep, p.Style == "" && (err != nil || value.Is(jsontree.Object)):
+	switch nested := errors.Is(err, errNested); {
+	case p.Style == contract.StyleDeep, p.Style == "" && (nested || value.Is(jsontree.Object)):
 		return appendNested(pairs, p.Name, value), nil
 	case err != nil:
 		return nil, err
