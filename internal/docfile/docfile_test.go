@@ -60,7 +60,7 @@ func TestErrorsGiveTheLine(t *testing.T) {
 	}
 	for _, row := range [][3]string{
 		{"f.yaml", "a: 1\nb: 2\na: 3\n", `f.yaml:3: the key "a" is there twice`},
-		{"f.yaml", "a: 1\n\tb: 2\n", "f.yaml:2: not valid YAML"},
+		{"f.yaml", "a: 1\n\tb: 2\n", "f.yaml:2: not valid YAML: the line is indented with a tab"},
 		{"f.yaml", "a: 1\n---\nb: 2\n", "f.yaml:2: a second document"},
 		{"f.yaml", "# nothing\n", "f.yaml:1: the file is empty"},
 		{"f.yaml", "a: &a [*a]", "nested deeper"},

@@ -2,6 +2,7 @@
 package docfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -72,7 +73,7 @@ func Parse(data []byte, onlyJSON bool, rules Rules) (*jsontree.Value, error) {
 	if onlyJSON || jsontext.Value(data).IsValid() {
 		return jsontree.ParseDepth(data, rules.MaxDepth)
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(string(data)))
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	var first *yaml.Node
 	for {
 		var node yaml.Node
@@ -82,6 +83,8 @@ func Parse(data []byte, onlyJSON bool, rules Rules) (*jsontree.Value, error) {
 			return FromNode(first, rules)
 		case errors.Is(err, io.EOF):
 			return nil, fault(1, "the file is empty")
+		case load != nil && indentedWithTab(data, load.Mark.Line):
+			return nil, fault(load.Mark.Line, "not valid YAML: the line is indented with a tab; use spaces")
 		case load != nil:
 			return nil, fault(load.Mark.Line, "not valid YAML: %s", load.Message)
 		case err != nil:
@@ -93,6 +96,15 @@ func Parse(data []byte, onlyJSON bool, rules Rules) (*jsontree.Value, error) {
 			first = &node
 		}
 	}
+}
+
+func indentedWithTab(data []byte, line int) bool {
+	for text := range bytes.Lines(data) {
+		if line--; line == 0 {
+			return bytes.HasPrefix(bytes.TrimLeft(text, " "), []byte("\t"))
+		}
+	}
+	return false
 }
 
 func fault(line int, format string, args ...any) error {

@@ -101,6 +101,7 @@ func TestKindsOfFault(t *testing.T) {
 			body("{allOf: [{required: [a, id], properties: {a: {}, id: {readOnly: true}}}, {required: [b], properties: {b: {}}}]}"),
 			parts{`"required":["a","b"],"additionalProperties":false,"properties":{"a":{},"b":{}}`},
 		},
+		"quoted bounds":   {body("{properties: {a: {maximum: '9', maxLength: '3'}}}"), parts{`"a":{"maximum":9,"maxLength":3}`}},
 		"YAML's traps":    {body("{properties: {a: {enum: [2031-04-09, on, NO]}}}"), parts{`["2031-04-09","on","NO"]`}},
 		"a wrong default": {head + "paths: {/x: {get: {parameters: [{in: query, name: n, schema: {type: integer, default: many}}]}}}", parts{`"n":{"type":"integer"}`}},
 		"a key as a parameter": {

@@ -128,7 +128,7 @@ func retype(v *node, types []string) *node {
 
 func copyBounds(out, flat *node) {
 	number := func(keyword string) *node {
-		if v := flat.Get(keyword); v.Is(jsontree.Number) && schema.Computable(v.Text) {
+		if v := retype(flat.Get(keyword), []string{"number"}); v.Is(jsontree.Number) && schema.Computable(v.Text) {
 			return v
 		}
 		return nil
@@ -148,7 +148,7 @@ func copyBounds(out, flat *node) {
 		out.Add("multipleOf", number("multipleOf"))
 	}
 	for _, keyword := range []string{"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"} {
-		if n, ok := flat.Get(keyword).Int(); ok && (n > 0 || n == 0 && strings.HasPrefix(keyword, "max")) {
+		if n, ok := number(keyword).Int(); ok && (n > 0 || n == 0 && strings.HasPrefix(keyword, "max")) {
 			out.Add(keyword, jsontree.NewInt(n))
 		}
 	}
