@@ -6,6 +6,9 @@ import (
 	"toolgate/internal/jsontree"
 )
 
+// LookupMiss is the result of a lookup that the upstream answers with 404.
+const LookupMiss = `{"found":false,"item":null}`
+
 func (r *Report) checkResult(c *Compiled, at jsontree.Pointer) {
 	res := &c.Operation.Result
 	r.place(res.Records, at.Child("records"))
@@ -16,8 +19,8 @@ func (r *Report) checkResult(c *Compiled, at jsontree.Pointer) {
 	if res.MaxRecords > 0 && res.Records == nil {
 		r.fault(at.Child("max_records"), `needs records, to say what is counted ("" is the root)`)
 	}
-	if c.Output != nil && c.Output.Source.Get("type").Str() != "object" {
-		r.fault(at.Child("schema"), "its root must be type: object")
+	if c.Output != nil {
+		r.checkOutput(c, at.Child("schema"))
 	}
 	if res.Select != "" {
 		r.checkSelect(c, at.Child("select"))
@@ -25,6 +28,17 @@ func (r *Report) checkResult(c *Compiled, at jsontree.Pointer) {
 	if res.Page != nil {
 		r.checkPage(c, at.Child("page"))
 	}
+}
+
+func (r *Report) checkOutput(c *Compiled, at jsontree.Pointer) {
+	if c.Output.Source.Get("type").Str() != "object" {
+		r.fault(at, "its root must be type: object")
+		return
+	}
+	if miss, _ := jsontree.Parse([]byte(LookupMiss)); c.Operation.Result.Lookup && c.Output.Validate(miss) != nil {
+		r.warn(at, "it refuses %s, so every miss would be a contract_violation: describe the whole result, with the record under item", LookupMiss)
+	}
+	r.checkOutputClients(c.Output.Source, at)
 }
 
 // place checks a pointer to one value.

@@ -64,6 +64,12 @@ func TestWarnings(t *testing.T) {
 		{takes("a: {enum: [1, a, 1.0]}"), "a repeated value"},
 		{takes(`a: {pattern: '\p{Lu}'}`), "a pattern with"},
 		{takes("a: {}, b: {$ref: '#/properties/a'}"), "refuse $ref"},
+		{takes("a: true"), "true or false as a top-level"},
+		{"result: {schema: {type: object, properties: {a: true}}}", "true or false as a top-level"},
+		{`result: {schema: {type: object, properties: {a: {pattern: 'a\_b'}}}}`, "a pattern with"},
+		{"result: {schema: {type: object, properties: {a: {format: email}}}}", "a result that breaks format"},
+		{"result: {lookup: true, schema: {type: object, required: [id]}}", "every miss would be"},
+		{"result: {lookup: true, schema: {type: object, required: [found, item]}}", ""},
 		{takes("tenantId: {}"), "looks like identity"},
 		{takes("api_key: {}"), "looks like a credential"},
 		{takes("offset: {}"), "has no result.page"},
@@ -72,6 +78,19 @@ func TestWarnings(t *testing.T) {
 		doc, report := contract.Parse(contracttest.Source(t, row[0]))
 		if doc == nil || !strings.Contains(fmt.Sprint(report.Warnings), row[1]) || row[1] == "" && report.Warnings != nil {
 			t.Errorf("%s: got %v %v", row[0], report.Faults, report.Warnings)
+		}
+	}
+}
+
+func TestPortablePattern(t *testing.T) {
+	for want, patterns := range map[bool]string{
+		true:  `^\d{3}-\d{2,}$ [\w.\-]+? [a-z0-9-_] [-\w] [^\s-] (?:a|\.)*\/\b [\u4e00-\u9fff]漢\x41 [{}()]\{\]`,
+		false: `a\_b a\-b [\:] \@ [\w-x] a{ a} a] a{,3} []a] [[:alpha:]] \pL \Aa\z (?i)a (?P<n>a) \x{41} ^* \101 (?=a) (`,
+	} {
+		for pattern := range strings.FieldsSeq(patterns) {
+			if contract.PortablePattern(pattern) != want {
+				t.Errorf("%s: want %t", pattern, want)
+			}
 		}
 	}
 }

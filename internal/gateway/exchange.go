@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -53,11 +52,7 @@ func (r *run) exchange(ctx context.Context, args *jsontree.Value) (*result.Reply
 	if err != nil {
 		return nil, r.failure(sending, err)
 	}
-	reply := &result.Reply{Status: x.Status, Header: x.Header, Body: x.Body, ReadAt: r.ReadAt}
-	if !reply.OK() {
-		reply.Body = redact(reply.Body, credential)
-	}
-	return reply, nil
+	return &result.Reply{Status: x.Status, Header: x.Header, Body: x.Body, ReadAt: r.ReadAt, Credential: credential}, nil
 }
 
 // within returns the time after d, or RecordReserve before ctx ends if that is sooner.
@@ -127,19 +122,6 @@ func unreachable(reason string, transient bool) *toolerr.Error {
 		message = "the connection to the service failed."
 	}
 	return &toolerr.Error{Code: toolerr.UpstreamError, Reason: reason, Message: message, Retryable: transient}
-}
-
-// minRedacted keeps a secret of a few letters from garbling every word that holds them.
-const minRedacted = 6
-
-// redact removes the credential from an error body, as those often echo the request.
-func redact(body []byte, credential []string) []byte {
-	for _, form := range credential {
-		if len(form) >= minRedacted {
-			body = bytes.ReplaceAll(body, []byte(form), []byte("[secret]"))
-		}
-	}
-	return body
 }
 
 // warnOfWrite keeps the model from repeating a write that was sent.

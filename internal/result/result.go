@@ -23,6 +23,8 @@ type Reply struct {
 	Header http.Header
 	Body   []byte
 	ReadAt time.Time
+	// Credential holds each form of the request's credential, which an error body may echo.
+	Credential []string
 }
 
 // Result is a success, as the model may see it.
@@ -43,9 +45,9 @@ const maxETagBytes = 256
 // Check returns what the model may see of a reply, or refuses all of it.
 func Check(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
 	if reply.Status == http.StatusNotFound && c.Operation.Result.Lookup {
-		return conform(c, &Result{Data: []byte(`{"found":false,"item":null}`)})
+		return conform(c, &Result{Data: []byte(contract.LookupMiss)})
 	}
-	if !reply.OK() {
+	if reply.Status/100 != 2 {
 		return nil, statusError(c, reply)
 	}
 	res, err := read(c, args, reply)
@@ -57,9 +59,6 @@ func Check(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *
 	}
 	return res, nil
 }
-
-// OK reports whether the status is 2xx.
-func (r *Reply) OK() bool { return r.Status/100 == 2 }
 
 func read(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
 	rules := &c.Operation.Result

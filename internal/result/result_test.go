@@ -177,3 +177,18 @@ func FuzzFields(f *testing.F) {
 		}
 	})
 }
+
+func TestNoSpellingOfTheCredentialReachesTheModel(t *testing.T) {
+	const secret = `k3y/a+b"&=`
+	for rules, bodies := range map[string][]string{
+		"":                    {"no " + secret, `{"m": "no k3y\/a\u002Bb\"\u0026="}`, "no k3y%2Fa%2Bb%22%26%3D", "no k3y/a+b&#34;&amp;=", strings.Repeat("x", 1015) + secret},
+		"result: {error: /m}": {`{"m": "no k3y\/a\u002Bb\"\u0026="}`},
+	} {
+		for _, body := range bodies {
+			_, refusal := result.Check(contracttest.Compile(t, rules), nil, &result.Reply{Status: 400, Body: []byte(body), Credential: []string{secret}})
+			if strings.Contains(refusal.Message, "k3y") || !strings.Contains(refusal.Message, "[secret]") {
+				t.Errorf("%.50s: got %s", body, refusal.Message)
+			}
+		}
+	}
+}

@@ -2,9 +2,13 @@ package result
 
 import (
 	"fmt"
+	"html"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/contract"
 	"toolgate/internal/jsontree"
@@ -58,12 +62,33 @@ func explanation(c *contract.Compiled, reply *Reply) string {
 			}
 		}
 	case rules.Fields == nil:
-		text = string(body.Data)
+		// JSON gets one spelling, so that no escape hides the credential. Other text stays as it is.
+		whole := jsontext.Value(body.Data)
+		_ = whole.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		text = string(whole)
 	}
+	text = redact(text, reply.Credential)
 	if text = strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), maxErrorBytes)], "")); text == "" {
 		return ""
 	}
 	return " It said: " + text
+}
+
+// minRedacted keeps a secret of a few letters from garbling every word that holds them.
+const minRedacted = 6
+
+// redact removes the credential as plain text, JSON, a URL or HTML would spell it.
+func redact(text string, credential []string) string {
+	for _, secret := range credential {
+		if len(secret) < minRedacted {
+			continue
+		}
+		quoted, _ := jsontext.AppendQuote(nil, secret) // it mends what is not UTF-8
+		for _, spelling := range []string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret), html.EscapeString(secret)} {
+			text = strings.ReplaceAll(text, spelling, "[secret]")
+		}
+	}
+	return text
 }
 
 func retryAfter(reply *Reply) int {
