@@ -48,22 +48,22 @@ func (s *spec) requestBody(op *operation, parameters []*node) (*node, error) {
 	return describe(jsontree.NewObject(), jsontree.NewObject().Add("properties", fields).Add("required", required), form), nil
 }
 
-// chooseMediaType returns the offered type that the gateway sends best, with its description.
-func chooseMediaType(content *node) (bodyType string, media *node) {
+// chooseMediaType returns the type that the gateway sends best, and its key in content.
+func chooseMediaType(content *node) (bodyType, key string) {
 	// A merge patch comes before other +json types as it, unlike a JSON Patch, is the object described.
 	preferred := []string{contract.BodyJSON, "application/merge-patch+json", "+json", "*", contract.BodyForm, contract.BodyMultipart, contract.BodyText}
 	for _, wanted := range preferred {
-		for offered, media := range content.Members() {
-			offered, _, _ = mime.ParseMediaType(offered)
+		for _, key := range content.Names() {
+			offered, _, _ := mime.ParseMediaType(key)
 			switch wildcard := offered == "*/*" || offered == "application/*" || offered == "application/*+json"; {
 			case wildcard && wanted == "*":
-				return contract.BodyJSON, media
+				return contract.BodyJSON, key
 			case !wildcard && (offered == wanted || wanted == "+json" && strings.HasSuffix(offered, wanted)):
-				return offered, media
+				return offered, key
 			}
 		}
 	}
-	return "", nil
+	return "", ""
 }
 
 func (s *spec) addBody(in *input, op *operation, parameters []*node) error {
@@ -71,11 +71,15 @@ func (s *spec) addBody(in *input, op *operation, parameters []*node) error {
 	if err != nil || len(body.Get("content").Names()) == 0 {
 		return err
 	}
-	bodyType, media := chooseMediaType(body.Get("content"))
+	bodyType, key := chooseMediaType(body.Get("content"))
 	if bodyType == "" {
 		return errors.New("its body is " + strings.Join(body.Get("content").Keys, " or ") + ", which the gateway cannot send")
 	}
-	if media, err = s.follow(media); err != nil {
+	if _, params, _ := mime.ParseMediaType(key); len(params) > 1 || len(params) == 1 && !strings.EqualFold(params["charset"], "utf-8") {
+		in.leaveOut("the parameters of the body's type, %q", key)
+	}
+	media, err := s.follow(body.Get("content").Get(key))
+	if err != nil {
 		return err
 	}
 	flat, err := s.flatten(media.Get("schema"))
@@ -147,6 +151,9 @@ func (s *spec) addFields(in *input, object, encoding *node, bodyType string) err
 	}
 	if files && len(in.args) == before {
 		return errors.New("its body is a file, which the gateway cannot send")
+	}
+	if extra := object.Get("additionalProperties"); extra.IsTrue() || extra.Is(jsontree.Object) {
+		in.leaveOut("body fields that the file does not name; to allow them, set additionalProperties: true")
 	}
 	for _, name := range required {
 		if object.Get("properties").Get(name) == nil { // required, though nothing describes it

@@ -33,8 +33,8 @@ func (s *spec) merge(schema *node) (*node, error) {
 			parts = append(parts, target)
 		case keyword == "allOf", (keyword == "oneOf" || keyword == "anyOf") && len(value.Items) == 1:
 			parts = append(parts, value.Elements()...)
-		case keyword == "oneOf":
-			flat.Set("anyOf", value)
+		case keyword == "oneOf" || keyword == "anyOf":
+			flat.Set("anyOf", combine("anyOf", flat.Get("anyOf"), value))
 		default:
 			flat.Set(keyword, value)
 		}
@@ -54,8 +54,8 @@ func (s *spec) merge(schema *node) (*node, error) {
 	return flat, nil
 }
 
-// combine joins two values of a keyword. Where it cannot keep both it keeps the first, which
-// accepts more than the file does, never less.
+// combine joins two values of a keyword. Where it cannot demand both it keeps the first, or pools
+// their alternatives, which accepts more than the file does, never less.
 func combine(keyword string, first, second *node) *node {
 	both := func(a, b *node) *node { return jsontree.NewObject().Add("allOf", jsontree.NewArray(a, b)) }
 	switch {
@@ -63,6 +63,12 @@ func combine(keyword string, first, second *node) *node {
 		return second
 	case keyword == "required":
 		return jsontree.NewArray(jsontree.Distinct(slices.Concat(first.Elements(), second.Elements()))...)
+	case keyword == "anyOf":
+		seen := map[*node]bool{}
+		return jsontree.NewArray(slices.DeleteFunc(slices.Concat(first.Elements(), second.Elements()), func(branch *node) (again bool) {
+			again, seen[branch] = seen[branch], true
+			return again
+		})...)
 	case keyword == "items":
 		return both(first, second)
 	case keyword != "properties" || !first.Is(jsontree.Object):

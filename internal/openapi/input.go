@@ -105,6 +105,6 @@ func (in *input) mend(op *node, at jsontree.Pointer, problem string) bool {
 	if params := op.Get("params"); params != nil {
 		params.Delete(name)
 	}
-	in.leftOut = append(in.leftOut, "the argument "+name+": "+problem)
+	in.leaveOut("the argument %s: %s", name, problem)
 	return true
 }

@@ -101,6 +101,18 @@ func TestKindsOfFault(t *testing.T) {
 			body("{allOf: [{required: [a, id], properties: {a: {}, id: {readOnly: true}}}, {required: [b], properties: {b: {}}}]}"),
 			parts{`"required":["a","b"],"additionalProperties":false,"properties":{"a":{},"b":{}}`},
 		},
+		"alternatives that meet": {
+			body("{properties: {a: {}}, allOf: [{oneOf: [{required: [a]}, {maxProperties: 3}]}, {oneOf: [{properties: {b: {}}}, {properties: {c: {}}}]}]}"),
+			parts{`"body":{"in":"whole_body"}`, `"b":{}`, `"c":{}`},
+		},
+		"an alternative that requires a readOnly field": {
+			body("{properties: {o: {properties: {id: {readOnly: true}}, anyOf: [{required: [id, a]}, {required: [b]}]}}}"),
+			parts{`"anyOf":[{"required":["a"]},{"required":["b"]}]`},
+		},
+		"what is left out is named": {
+			head + "paths: {/x: {post: {parameters: [{in: header, name: Accept, required: true}], requestBody: {content: {'application/json; version=2': {schema: {properties: {a: {}}, additionalProperties: {type: string}}}}}}}}",
+			parts{"left out the header Accept", `"application/json; version=2"`, "left out body fields that the file does not name"},
+		},
 		"quoted bounds":   {body("{properties: {a: {maximum: '9', maxLength: '3'}}}"), parts{`"a":{"maximum":9,"maxLength":3}`}},
 		"YAML's traps":    {body("{properties: {a: {enum: [2031-04-09, on, NO]}}}"), parts{`["2031-04-09","on","NO"]`}},
 		"a wrong default": {head + "paths: {/x: {get: {parameters: [{in: query, name: n, schema: {type: integer, default: many}}]}}}", parts{`"n":{"type":"integer"}`}},
@@ -137,6 +149,7 @@ func TestNamesAreDistinctShortAndStable(t *testing.T) {
 func TestBaseURL(t *testing.T) {
 	for _, row := range [][3]string{
 		{"[]", "", "add --base-url"}, {"[{url: /v3}]", "", "add --base-url"}, {"[{url: 'https://{host}'}]", "", "add --base-url"},
+		{"[{url: 'https://h.example/100%'}]", "", "cannot be used as it is"}, {"[{url: 'https://h.example/a/../b'}]", "", "cannot be used as it is"},
 		{"[{url: /v3}]", "http://b.example:81/", `"http://b.example:81/v3"`}, {"[{url: /v3}]", "https://b.example/own", `"https://b.example/own"`},
 		{"[{url: 'https://{r}.example/{v}', variables: {r: {default: eu}, v: {default: 2}}}]", "", `"https://eu.example/2"`}, {"[]", "b.example", "must be an absolute URL"},
 	} {
@@ -159,7 +172,7 @@ func TestReferencesStayInTheSpecsFolder(t *testing.T) {
 }
 
 func TestExplodingReferencesEndSmall(t *testing.T) {
-	for _, shape := range []string{"{properties: {a: R, b: R, c: R, d: R}}", "{allOf: [R, R, {properties: {a: R}}]}", "{oneOf: [R, R, R]}", "{type: array, items: R}"} {
+	for _, shape := range []string{"{properties: {a: R, b: R, c: R, d: R}}", "{allOf: [R, R, {properties: {a: R}}]}", "{oneOf: [R, R, R]}", "{allOf: [R, {oneOf: [R, R]}, R]}", "{type: array, items: R}"} {
 		spec := body("{properties: {top: {$ref: '#/d/0'}}}") + "d:\n"
 		for i := range 60 {
 			spec += "  - " + strings.ReplaceAll(shape, "R", fmt.Sprintf("{$ref: '#/d/%d'}", (i+1)%60)) + "\n"

@@ -33,8 +33,12 @@ func (in *input) without(required bool, format string, args ...any) error {
 	if required {
 		return fmt.Errorf("it needs "+format, args...)
 	}
-	in.leftOut = append(in.leftOut, fmt.Sprintf(format, args...))
+	in.leaveOut(format, args...)
 	return nil
+}
+
+func (in *input) leaveOut(format string, args ...any) {
+	in.leftOut = append(in.leftOut, fmt.Sprintf(format, args...))
 }
 
 var (
@@ -94,6 +98,8 @@ func (s *spec) addParameter(in *input, op *operation, p *node) error {
 	case arg.In == contract.InPath:
 		arg.required = true
 		arg.Slash = p.Get("x-multi-segment").IsTrue() || p.Get("allowReserved").IsTrue() || strings.HasSuffix(arg.Name, "+")
+	case arg.In == contract.InHeader && lower == "accept" && arg.required:
+		return in.without(false, "the header %s; if the service needs a certain value, inject it", arg.Name)
 	case arg.In == contract.InHeader && slices.Contains([]string{"accept", "content-type", "content-length", "x-request-id"}, lower):
 		return nil // the gateway sends these itself
 	case arg.In == contract.InHeader && lower == "authorization":

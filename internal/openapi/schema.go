@@ -185,7 +185,7 @@ func (w *writer) writeBranches(out, flat *node, level int, nullable bool) error 
 		if err != nil {
 			return err
 		}
-		if len(written.Keys) == 0 { // it takes anything, so the others say nothing
+		if w.excuseReadOnly(written, flat); len(written.Keys) == 0 { // it takes anything, so the others say nothing
 			return nil
 		}
 		branches = append(branches, written)
@@ -199,11 +199,29 @@ func (w *writer) writeBranches(out, flat *node, level int, nullable bool) error 
 	return nil
 }
 
+// isReadOnly reports whether only the server sets an object's member.
+func (s *spec) isReadOnly(object *node, name string) bool {
+	member, _ := s.flatten(object.Get("properties").Get(name)) // a broken reference is reported when it is written
+	return member.Get("readOnly").IsTrue()
+}
+
+// excuseReadOnly keeps a written alternative from requiring what its object leaves out.
+func (s *spec) excuseReadOnly(branch, object *node) {
+	if required := branch.Get("required"); required != nil {
+		if required.Items = slices.DeleteFunc(required.Items, func(name *node) bool { return s.isReadOnly(object, name.Text) }); len(required.Items) == 0 {
+			branch.Delete("required")
+		}
+	}
+	for _, inner := range branch.Get("anyOf").Elements() {
+		s.excuseReadOnly(inner, object)
+	}
+}
+
 func (w *writer) writeMembers(out, flat *node, level int) error {
 	properties, required := jsontree.NewObject(), jsontree.Distinct(jsontree.NewStrings(flat.Get("required").Strings()...).Items)
+	required = slices.DeleteFunc(required, func(name *node) bool { return w.isReadOnly(flat, name.Text) })
 	for name, property := range flat.Get("properties").Members() {
 		if child, _ := w.flatten(property); child.Get("readOnly").IsTrue() {
-			required = slices.DeleteFunc(required, func(v *node) bool { return v.Text == name })
 			continue
 		}
 		written, err := w.write(property, "", level)

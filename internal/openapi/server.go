@@ -66,8 +66,9 @@ func (s *spec) placeOnServer(ops []*operation, given string) (string, error) {
 				shared = shared[:strings.LastIndex(shared, "/")]
 			}
 		}
-		if baseURL += shared; strings.ContainsAny(shared, "?#{}") {
-			return "", fmt.Errorf("the file's base path %q is not complete: give the whole of it in --base-url", shared)
+		baseURL += shared
+		if _, err := url.Parse(baseURL); err != nil || strings.ContainsAny(shared, "?#{}") || contract.HasDotSegment(shared) {
+			return "", fmt.Errorf("the file's base path %q cannot be used as it is: give the whole URL in --base-url", shared)
 		}
 	}
 	for _, op := range ops {
