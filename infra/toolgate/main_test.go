@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -22,10 +23,10 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// await FILE waits until a server in the background has written the file.
+			// await FILE TEXT waits until a server in the background has written the text to the file.
 			"await": func(ts *testscript.TestScript, _ bool, args []string) {
 				for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-					if data, _ := os.ReadFile(ts.MkAbs(filepath.FromSlash(args[0]))); len(data) > 0 {
+					if data, _ := os.ReadFile(ts.MkAbs(filepath.FromSlash(args[0]))); bytes.Contains(data, []byte(args[1])) {
 						return
 					}
 				}

@@ -143,6 +143,9 @@ func (c *Catalog) MapTool(ctx context.Context, actor, name string, ref Ref, oper
 	if !contract.ValidToolName(name) {
 		return nil, refuse(CodeInvalidName, "%.80q is not a tool name: use at most 64 of a-z, 0-9 and _, starting with a letter", name)
 	}
+	if ref.Service == "" || ref.Version == "" {
+		return nil, refuse(CodeInvalidVersion, "service and version are both required")
+	}
 	tool := &Tool{Name: name, Live: true}
 	_, err := c.changeVersion(ctx, ref, func(v *Version, versionItem store.Item) error {
 		if err := v.requirePublished(); err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -80,10 +81,18 @@ func (c *cli) keysCommand() *cobra.Command {
 		listCommand(c, "List the keys", "/keys", "id,user,tenant,roles,write,admin,tools,per minute,expires", func(k *catalog.Key) []string {
 			return []string{
 				k.ID, k.User, k.Tenant, strings.Join(k.Roles, ","), yesNo(k.Write), yesNo(k.Admin),
-				strings.Join(k.Tools, ","), blankIfZero(k.PerMinute), clock(k.ExpiresAt),
+				toolPatterns(k.Tools), blankIfZero(k.PerMinute), clock(k.ExpiresAt),
 			}
 		}),
 		c.deleteCommand("revoke ID", "Stop a key at once", "/keys", "Revoked"))
+}
+
+// toolPatterns tells a key with no list, which has every tool, from one with an empty list.
+func toolPatterns(patterns []string) string {
+	if patterns == nil {
+		return "*"
+	}
+	return cmp.Or(strings.Join(patterns, ","), "(none)")
 }
 
 func (c *cli) createKeyCommand() *cobra.Command {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -18,9 +19,11 @@ const (
 	tokenFile   = "admin-token"
 	// noticeFile lies in the default data folder, whatever folder the server uses.
 	noticeFile = "serving.json"
+	// maxNotices bounds what killed servers leave behind.
+	maxNotices = 8
 )
 
-// notice says where the server that started last is.
+// notice says where a server is.
 type notice struct {
 	URL  string `json:"url"`
 	Data string `json:"data"`
@@ -34,29 +37,42 @@ func defaultDataDir() (string, error) {
 	return filepath.Join(home, ".local", "share", "toolgate"), err
 }
 
-// readNotice returns the zero notice if no server is running.
-func readNotice() (n notice) {
+// readNotices lists the servers that have started and not stopped, the last to start first.
+func readNotices() (all []notice) {
 	if dir, err := defaultDataDir(); err == nil {
 		data, _ := os.ReadFile(filepath.Join(dir, noticeFile))
-		_ = json.Unmarshal(data, &n)
+		_ = json.Unmarshal(data, &all)
 	}
-	return n
+	return all
 }
 
-// post puts the notice up, and returns what takes it down.
-func (n notice) post() (remove func(), err error) {
+func writeNotices(all []notice) error {
 	dir, err := defaultDataDir()
-	path := filepath.Join(dir, noticeFile)
-	if err == nil {
-		data, _ := json.Marshal(n)
-		err = errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(path, data, 0o600))
+	if err != nil {
+		return err
 	}
-	return func() {
-		if readNotice() == n {
-			_ = os.Remove(path)
-		}
-	}, err
+	data, _ := json.Marshal(all[:min(len(all), maxNotices)])
+	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, noticeFile), data, 0o600))
 }
+
+// localServer returns the server at url, or with no url the last to start; else the zero notice.
+func localServer(url string) notice {
+	for _, n := range readNotices() {
+		if url == "" || url == n.URL {
+			return n
+		}
+	}
+	return notice{}
+}
+
+// others leaves out any earlier server with this one's address or folder, which must have been killed.
+func (n notice) others() []notice {
+	return slices.DeleteFunc(readNotices(), func(other notice) bool { return other.URL == n.URL || other.Data == n.Data })
+}
+
+func (n notice) post() error { return writeNotices(append([]notice{n}, n.others()...)) }
+
+func (n notice) remove() { _ = writeNotices(n.others()) } // a notice left behind only fails to connect
 
 // readToken returns the token that a file holds, or "" if there is no such file.
 func readToken(path string) (string, error) {
@@ -72,16 +88,16 @@ func writeToken(path, token string) error { return os.WriteFile(path, []byte(tok
 // findURL returns the gateway's base URL.
 func findURL() (string, error) {
 	s, err := readSettings()
-	return cmp.Or(s.URL, readNotice().URL, "http://"+defaultAddr), err
+	return cmp.Or(s.URL, localServer("").URL, "http://"+defaultAddr), err
 }
 
-// findGateway gives the local server's token to the local server alone.
+// findGateway gives a local server's token to that server alone.
 func findGateway() (url, token string, err error) {
 	s, err := readSettings()
 	if err != nil {
 		return "", "", err
 	}
-	local := readNotice()
+	local := localServer(s.URL)
 	url, token = cmp.Or(s.URL, local.URL, "http://"+defaultAddr), s.AdminToken
 	if token == "" && url == local.URL {
 		token, err = readToken(filepath.Join(local.Data, tokenFile))

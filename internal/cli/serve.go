@@ -69,11 +69,13 @@ func (c *cli) serve(ctx context.Context, o serveOptions) error {
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: app.RequestTimeout, WriteTimeout: 2 * app.RequestTimeout, IdleTimeout: 2 * time.Minute,
 	}
 	here := notice{URL: localURL(listener), Data: o.data}
-	removeNotice, err := here.post()
-	if err != nil {
+	if others := here.others(); len(others) > 0 {
+		c.warnf("Until this server stops, commands go to it instead of the one started at %s.", others[0].URL)
+	}
+	if err := here.post(); err != nil {
 		c.warnf("Other commands will need TOOLGATE_URL and TOOLGATE_ADMIN_TOKEN to find this server: %v", err)
 	}
-	defer removeNotice()
+	defer here.remove()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	defer drain(ctx, server)

@@ -36,6 +36,7 @@ func TestAdminRefusesBadInput(t *testing.T) {
 		{413, "too_large", "POST /keys", strings.Repeat(" ", 1<<20+1), "1 MiB"},
 		{422, "invalid_key", "POST /keys", `{"user":"a\r\nb"}`, "control character"},
 		{422, "invalid_key", "POST /keys", `{}`, "user"},
+		{422, "invalid_version", "POST /tools", `{"name":"a"}`, "service and version are both required"},
 		{422, "invalid_host", "PUT /hosts/169.254.169.254", `{"private":true}`, "link-local"},
 		{422, "invalid_version", "POST /versions", `{"service":"A","version":"1","base_url":"x","operations":[],"colour":1}`, `"place":"/colour"`},
 		{422, "invalid_version", "POST /versions", `{"owner":"` + strings.Repeat("x", 4<<20) + `"}`, "4 MiB"},
