@@ -61,6 +61,9 @@ func TestErrorsGiveTheLine(t *testing.T) {
 	for _, row := range [][3]string{
 		{"f.yaml", "a: 1\nb: 2\na: 3\n", `f.yaml:3: the key "a" is there twice`},
 		{"f.yaml", "a: 1\n\tb: 2\n", "f.yaml:2: not valid YAML: the line is indented with a tab"},
+		{"f.yaml", "a: 1\nb: é\nc: \x1b[0m\n", "f.yaml:3: not valid YAML: control characters"},
+		{"f.yaml", strings.Repeat("# é\r\n", 900) + "a: caf\xe9 au lait\r\nb: 1\r\n", "f.yaml:901: not valid YAML: invalid trailing UTF-8"},
+		{"f.json", "{\n\"a\": 1,\n\"b\": \"caf\xe9\"}", "f.json:3: "},
 		{"f.yaml", "a: 1\n---\nb: 2\n", "f.yaml:2: a second document"},
 		{"f.yaml", "# nothing\n", "f.yaml:1: the file is empty"},
 		{"f.yaml", "a: &a [*a]", "nested deeper"},

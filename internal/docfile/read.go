@@ -83,6 +83,8 @@ func Parse(data []byte, onlyJSON bool, rules Rules) (*jsontree.Value, error) {
 			return FromNode(first, rules)
 		case errors.Is(err, io.EOF):
 			return nil, fault(1, "the file is empty")
+		case load != nil && load.Mark.Line == 0: // a bad byte or character is placed by its offset alone
+			return nil, fault(1+bytes.Count(data[:min(load.Mark.Index, len(data))], []byte("\n")), "not valid YAML: %s", load.Message)
 		case load != nil && indentedWithTab(data, load.Mark.Line):
 			return nil, fault(load.Mark.Line, "not valid YAML: the line is indented with a tab; use spaces")
 		case load != nil:
