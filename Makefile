@@ -39,11 +39,13 @@ bench: build
 	go test -run '^$$' -bench . -benchtime 3x ./internal/openapi
 
 FUZZTIME ?= 2m
+# Shrinking is capped: on an input as large as a service file it would take the whole run.
+FUZZ = go test -run '^$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 20x -fuzz
 fuzz:
-	go test -run '^$$' -fuzz FuzzServiceFile -fuzztime $(FUZZTIME) ./internal/docfile
-	go test -run '^$$' -fuzz FuzzBuild -fuzztime $(FUZZTIME) ./internal/request
-	go test -run '^$$' -fuzz FuzzFields -fuzztime $(FUZZTIME) ./internal/result
-	go test -run '^$$' -fuzz FuzzCursor -fuzztime $(FUZZTIME) ./internal/adminapi
+	$(FUZZ) FuzzServiceFile ./internal/docfile
+	$(FUZZ) FuzzBuild ./internal/request
+	$(FUZZ) FuzzFields ./internal/result
+	$(FUZZ) FuzzCursor ./internal/adminapi
 
 # `sam build` calls these, with ARTIFACTS_DIR set.
 build-McpFunction:

@@ -1,7 +1,6 @@
 package result_test
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -128,7 +127,9 @@ func mark(v *jsontree.Value, fields []jsontree.Pointer) *jsontree.Value {
 }
 
 func allowlisted(t testing.TB, fields []string, more string) *contract.Compiled {
-	doc, _ := contract.Parse(contracttest.Source(t, fmt.Sprintf("result: {fields: %s, %s}", jsontree.NewStrings(fields...), more)))
+	source := contracttest.Source(t, "result: {"+more+"}")
+	source.Get("operations").Items[0].Get("result").Set("fields", jsontree.NewStrings(fields...))
+	doc, _ := contract.Parse(source)
 	if doc == nil {
 		return nil
 	}
@@ -164,6 +165,7 @@ func TestNothingOutsideFieldsReachesTheModel(t *testing.T) {
 func FuzzFields(f *testing.F) {
 	f.Add("/a/*/b", "/c~1d", `{"a":[{"b":1,"x":2}],"c/d":[],"e":3}`)
 	f.Add("/0", "/*/a", `[1,{"a":null,"\u0061b":2}]`)
+	f.Add("/\uffff", "/\x00", `{"\uffff":1,"\u0000":2,"a":3}`)
 	f.Fuzz(func(t *testing.T, one, two, body string) {
 		c := allowlisted(t, []string{one, two}, "")
 		if c == nil || strings.Contains(one+two, "LEAK") {
