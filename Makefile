@@ -36,16 +36,16 @@ tools:
 bench: build
 	bash infra/tools/install.sh peer
 	go run ./infra/bench $(ARGS)
-	go test -run '^$$' -bench . -benchtime 3x ./internal/openapi
+	go test -run '^$$' -bench . -benchtime 3x ./internal/authoring/openapi
 
 FUZZTIME ?= 2m
 # Shrinking is capped: on an input as large as a service file it would take the whole run.
 FUZZ = go test -run '^$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 20x -fuzz
 fuzz:
-	$(FUZZ) FuzzServiceFile ./internal/docfile
-	$(FUZZ) FuzzBuild ./internal/request
-	$(FUZZ) FuzzFields ./internal/result
-	$(FUZZ) FuzzCursor ./internal/adminapi
+	$(FUZZ) FuzzServiceFile ./internal/authoring/docfile
+	$(FUZZ) FuzzBuild ./internal/call/request
+	$(FUZZ) FuzzFields ./internal/call/result
+	$(FUZZ) FuzzCursor ./internal/entry/adminapi
 
 # `sam build` calls these, with ARTIFACTS_DIR set.
 build-McpFunction:

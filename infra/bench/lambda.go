@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"toolgate/infra/rig"
 	"toolgate/internal/app"
-	"toolgate/internal/identity"
+	"toolgate/internal/base/identity"
+	"toolgate/internal/rig"
 )
 
 const lambdaTools = 1000

@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"slices"
 
-	"toolgate/infra/rig"
+	"toolgate/internal/rig"
 )
 
 // bench is what all measurements share.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"toolgate/infra/rig"
+	"toolgate/internal/rig"
 )
 
 const rootToken = "bench-root-token"

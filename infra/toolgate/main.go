@@ -7,8 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"toolgate/infra/demo"
-	"toolgate/internal/cli"
+	"toolgate/internal/demo"
+	"toolgate/internal/entry/cli"
 )
 
 func main() {

@@ -6,15 +6,15 @@ import (
 	"net/http"
 	"time"
 
-	"toolgate/internal/adminapi"
-	"toolgate/internal/calllog"
-	"toolgate/internal/catalog"
-	"toolgate/internal/egress"
-	"toolgate/internal/gateway"
-	"toolgate/internal/identity"
-	"toolgate/internal/mcpapi"
-	"toolgate/internal/secrets"
-	"toolgate/internal/store"
+	"toolgate/internal/base/identity"
+	"toolgate/internal/call/audit"
+	"toolgate/internal/call/egress"
+	"toolgate/internal/call/gateway"
+	"toolgate/internal/call/secrets"
+	"toolgate/internal/entry/adminapi"
+	"toolgate/internal/entry/mcpapi"
+	"toolgate/internal/state/catalog"
+	"toolgate/internal/state/store"
 )
 
 // RequestTimeout is each function's timeout, one second inside API Gateway's.
@@ -41,7 +41,7 @@ type App struct {
 func New(s *Settings, b Backends) *App {
 	client := egress.New()
 	return &App{settings: s, gateway: &gateway.Gateway{
-		Catalog: catalog.New(b.Catalog, b.Log), Calls: &calllog.Log{Table: b.Calls, Retention: s.Retention},
+		Catalog: catalog.New(b.Catalog, b.Log), Calls: &audit.Log{Table: b.Calls, Retention: s.Retention},
 		Egress: client, Signer: &secrets.Signer{Source: b.Secrets, Egress: client},
 		Log: b.Log, PerMinute: s.PerMinute, Function: b.Function,
 	}}

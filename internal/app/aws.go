@@ -19,9 +19,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
-	"toolgate/internal/lambdahttp"
-	"toolgate/internal/secrets"
-	"toolgate/internal/store/dynamo"
+	"toolgate/internal/call/secrets"
+	"toolgate/internal/entry/lambdahttp"
+	"toolgate/internal/state/store/dynamo"
 )
 
 // Retryer retries quickly enough for a call's deadline; the SDK's own may wait 20 seconds.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"toolgate/internal/identity"
-	"toolgate/internal/mcpapi"
-	"toolgate/internal/secrets"
+	"toolgate/internal/base/identity"
+	"toolgate/internal/call/secrets"
+	"toolgate/internal/entry/mcpapi"
 )
 
 // The names of the settings.

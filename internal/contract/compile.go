@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"strings"
 
-	"toolgate/internal/jsontree"
-	"toolgate/internal/schema"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/schema"
 )
 
 // Compiled is a contract made ready for calls. It never changes, so it can be shared and cached.
@@ -42,16 +42,29 @@ type Compiled struct {
 // Compile prepares a stored contract. It applies none of Parse's rules beyond what a call needs,
 // so that a stricter release still serves what an earlier one published.
 func Compile(c *Contract) (*Compiled, error) {
-	r := &Report{faulty: map[string]bool{}}
-	compiled := r.compile(c, nil)
-	if len(r.Faults) > 0 {
-		return nil, fmt.Errorf("%s: %s", r.Faults[0].Place, r.Faults[0].Message)
+	compiled, faults := CompileAll(c)
+	if len(faults) > 0 {
+		return nil, fmt.Errorf("%s: %s", faults[0].At, faults[0].Message)
 	}
 	return compiled, nil
 }
 
+// CompileAll is Compile for lint: it returns every fault, and as much of the contract as it could
+// prepare. That is nil if the input schema or the path is unusable.
+func CompileAll(c *Contract) (*Compiled, []schema.Fault) {
+	r := &compiler{}
+	compiled := r.compile(c, nil)
+	return compiled, r.faults
+}
+
+type compiler struct{ faults []schema.Fault }
+
+func (r *compiler) fault(at jsontree.Pointer, format string, args ...any) {
+	r.faults = append(r.faults, schema.Fault{At: at, Message: fmt.Sprintf(format, args...)})
+}
+
 // compile returns nil if the input schema or the path is unusable.
-func (r *Report) compile(c *Contract, at jsontree.Pointer) *Compiled {
+func (r *compiler) compile(c *Contract, at jsontree.Pointer) *Compiled {
 	op := &c.Operation
 	out := &Compiled{Contract: c, Endpoints: c.Service.Endpoints(), Defaults: jsontree.NewObject()}
 	if base, err := url.Parse(c.Service.BaseURL); err == nil {
@@ -76,7 +89,7 @@ func (r *Report) compile(c *Contract, at jsontree.Pointer) *Compiled {
 	return out
 }
 
-func (r *Report) compileSchema(text []byte, at jsontree.Pointer) *schema.Schema {
+func (r *compiler) compileSchema(text []byte, at jsontree.Pointer) *schema.Schema {
 	source, err := jsontree.Parse(text)
 	if err != nil {
 		r.fault(at, "%v", err)
@@ -89,7 +102,7 @@ func (r *Report) compileSchema(text []byte, at jsontree.Pointer) *schema.Schema 
 	return compiled
 }
 
-func (r *Report) pointer(text string, at jsontree.Pointer) jsontree.Pointer {
+func (r *compiler) pointer(text string, at jsontree.Pointer) jsontree.Pointer {
 	p, ok := jsontree.ParsePointer(text)
 	if !ok {
 		r.fault(at, "%q is not a JSON Pointer, such as /items/0/id", text)
@@ -100,13 +113,13 @@ func (r *Report) pointer(text string, at jsontree.Pointer) jsontree.Pointer {
 func (c *Compiled) bindArguments() {
 	root := c.Input.Source
 	c.declared, c.parameters = map[string]Param{}, map[string]bool{}
-	c.Open = isOpen(root)
+	c.Open = TakesUnlisted(root)
 	c.Arguments = root.Get("properties").Names()
 	for name, property := range root.Get("properties").Members() {
 		p := c.complete(name, c.Operation.Params[name])
 		c.declared[name] = p
 		if p.In == InQuery || p.In == InBody {
-			c.parameters[fold(p.Name)] = true
+			c.parameters[FoldName(p.Name)] = true
 		}
 		switch fallback := schema.Keyword(root, property, "default"); {
 		case p.In == InBody:
@@ -125,8 +138,8 @@ func (c *Compiled) bindArguments() {
 	}
 }
 
-// isOpen reports whether an input schema takes arguments that its root does not list.
-func isOpen(root *jsontree.Value) bool {
+// TakesUnlisted reports whether an input schema takes arguments that its root does not list.
+func TakesUnlisted(root *jsontree.Value) bool {
 	extra := root.Get("additionalProperties")
 	return extra.IsTrue() || extra.Is(jsontree.Object)
 }
@@ -156,7 +169,7 @@ func (c *Compiled) Param(argument string) (p Param, declared bool) {
 
 // Shadows reports whether a name that appears only at call time could be read as that of a
 // declared argument, whose schema it would then get around.
-func (c *Compiled) Shadows(name string) bool { return c.parameters[fold(name)] }
+func (c *Compiled) Shadows(name string) bool { return c.parameters[FoldName(name)] }
 
 // Keyword returns a keyword of a declared argument's schema, or nil.
 func (c *Compiled) Keyword(argument, keyword string) *jsontree.Value {

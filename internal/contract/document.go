@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"toolgate/internal/jsontree"
-	"toolgate/internal/toolerr"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/toolerr"
 )
 
 // Document is one version of a service, as its author wrote it: no default is filled in.
@@ -265,3 +265,6 @@ func (c *Contract) Mappable() bool {
 	root, err := jsontree.Parse(c.InputSchema())
 	return err == nil && root.Get("type").Str() == "object"
 }
+
+// LookupMiss is the result of a lookup that the upstream answers with 404.
+const LookupMiss = `{"found":false,"item":null}`

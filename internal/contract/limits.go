@@ -12,6 +12,8 @@ const (
 	// MaxLambdaBody is what a body may grow to inside a Lambda event or reply of 6 MB, leaving
 	// room for headers.
 	MaxLambdaBody = 6<<20 - 256<<10
+	// MaxReplyBytes bounds the body of an upstream's reply, after decompression.
+	MaxReplyBytes = 8 << 20
 
 	DefaultTimeoutMS = 10_000
 	MaxTimeoutMS     = 25_000

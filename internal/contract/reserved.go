@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strings"
 	"unicode"
+
+	"toolgate/internal/base/decision"
 )
 
 // reserved is the set of wire names that the gateway sets, and so no argument may.
@@ -14,9 +16,9 @@ type slot struct {
 	name string // folded
 }
 
-// fold maps the spellings that some server reads as one name to one string: any case, "-", "." or
+// FoldName maps the spellings that some server reads as one name to one string: any case, "-", "." or
 // a space for "_", and any [...] suffix.
-func fold(name string) string {
+func FoldName(name string) string {
 	name = strings.TrimLeft(name, " []")
 	if i := strings.IndexAny(name, "[]\x00"); i >= 0 {
 		name = name[:i]
@@ -40,7 +42,7 @@ var gatewayHeaders = map[string]bool{
 
 // GatewayHeader reports whether a header is one that no argument or injection may set.
 func GatewayHeader(name string) bool {
-	name = fold(name)
+	name = FoldName(name)
 	return gatewayHeaders[name] || strings.HasPrefix(name, "proxy_") ||
 		strings.HasPrefix(name, "x_forwarded_") || strings.HasPrefix(name, "x_original_")
 }
@@ -51,9 +53,9 @@ func reserve(c *Contract, path Template) reserved {
 	// Many frameworks merge path, query and body into one set of parameters. So an identity or a
 	// credential in one of them is reserved in all, and a constant wherever it shares a form.
 	add := func(in Place, name, by string, everywhere bool) {
-		r[slot{in, fold(name)}] = by
+		r[slot{in, FoldName(name)}] = by
 		if in != InHeader && (everywhere || form && in != InPath) {
-			r[slot{InQuery, fold(name)}], r[slot{InBody, fold(name)}] = by, by
+			r[slot{InQuery, FoldName(name)}], r[slot{InBody, FoldName(name)}] = by, by
 		}
 	}
 	add(InQuery, "_method", "a method override", true)
@@ -84,16 +86,19 @@ func (a *Auth) Place() (Place, string) {
 	}
 }
 
-// Reserved says what the gateway sets under a wire name, or "" if an argument may use it.
-func (c *Compiled) Reserved(in Place, name string) string {
+// MayUseName decides whether an argument may go under a wire name. The reason of a denial names
+// what the gateway sets there, such as "the credential".
+func (c *Compiled) MayUseName(in Place, name string) decision.Decision {
 	if in == InHeader && GatewayHeader(name) {
-		return "a header that only the gateway sets"
+		return decision.Deny("a header that only the gateway sets")
 	}
-	if by := c.reserved[slot{in, fold(name)}]; by != "" {
-		return by
+	if by := c.reserved[slot{in, FoldName(name)}]; by != "" {
+		return decision.Deny(by)
 	}
 	if parent, _, nested := strings.Cut(name, "."); nested { // some servers read a.b as a[b]
-		return c.reserved[slot{in, fold(parent)}]
+		if by := c.reserved[slot{in, FoldName(parent)}]; by != "" {
+			return decision.Deny(by)
+		}
 	}
-	return ""
+	return decision.Allow()
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"toolgate/infra/demo"
-	"toolgate/internal/contract/contracttest"
-	"toolgate/internal/jsontree"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contracttest"
+	"toolgate/internal/demo"
 )
 
 func equal[T any](t testing.TB, got, want T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate/infra/rig"
+	"toolgate/internal/rig"
 )
 
 func TestConformance(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"toolgate/infra/demo"
+	"toolgate/internal/demo"
 )
 
 func TestCaseLookup(t *testing.T) {

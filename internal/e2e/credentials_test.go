@@ -9,8 +9,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
-	"toolgate/infra/demo"
-	"toolgate/infra/rig"
+	"toolgate/internal/demo"
+	"toolgate/internal/rig"
 )
 
 func TestEachKindOfCredential(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"toolgate/infra/demo"
-	"toolgate/infra/rig"
+	"toolgate/internal/demo"
+	"toolgate/internal/rig"
 )
 
 func needProc(t *testing.T) {

@@ -21,9 +21,9 @@ import (
 	"github.com/pb33f/libopenapi/datamodel"
 	"pgregory.net/rapid"
 
-	"toolgate/infra/rig"
-	"toolgate/internal/jsontree"
-	"toolgate/internal/openapi"
+	"toolgate/internal/authoring/openapi"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/rig"
 )
 
 const sampledPerFile = 25

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"toolgate/infra/rig"
+	"toolgate/internal/rig"
 )
 
 // state is the model of a catalog with one service, whose versions 1 and 2 have the same operations.

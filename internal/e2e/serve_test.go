@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"toolgate/infra/demo"
-	"toolgate/infra/rig"
-	"toolgate/internal/calllog"
-	"toolgate/internal/store"
+	"toolgate/internal/call/audit"
+	"toolgate/internal/demo"
+	"toolgate/internal/rig"
+	"toolgate/internal/state/store"
 )
 
 // command runs toolgate against the first instance, and returns its standard output.
@@ -87,10 +87,10 @@ func TestKillUnderLoadLosesNothingAcknowledged(t *testing.T) {
 func TestExpiredCallsLeaveTheEmbeddedStore(t *testing.T) {
 	w, dir := newWorld(t, nil), t.TempDir()
 	table := openBolt(t, dir+"/calls.db")
-	log := calllog.Log{Table: table, Retention: time.Hour}
+	log := audit.Log{Table: table, Retention: time.Hour}
 	old, fresh := strings.Repeat("0", 32), strings.Repeat("10", 16)
-	check(t, log.Put(t.Context(), &calllog.Record{TraceID: old, Time: time.Now().Add(-2 * time.Hour)}))
-	check(t, log.Put(t.Context(), &calllog.Record{TraceID: fresh, Time: time.Now()}))
+	check(t, log.Put(t.Context(), &audit.Record{TraceID: old, Time: time.Now().Add(-2 * time.Hour)}))
+	check(t, log.Put(t.Context(), &audit.Record{TraceID: fresh, Time: time.Now()}))
 	check(t, table.Close())
 
 	p := w.startServe(dir)

@@ -20,7 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"github.com/oauth2-proxy/mockoidc"
 
-	"toolgate/infra/demo"
+	"toolgate/internal/demo"
 )
 
 const audience = "https://tools.example/mcp"

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate/infra/demo"
-	"toolgate/infra/rig"
-	"toolgate/internal/store"
+	"toolgate/internal/demo"
+	"toolgate/internal/rig"
+	"toolgate/internal/state/store"
 )
 
 func TestMappingRefusals(t *testing.T) {

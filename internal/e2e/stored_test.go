@@ -9,12 +9,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"toolgate/infra/demo"
-	"toolgate/infra/rig"
-	"toolgate/internal/docfile"
-	"toolgate/internal/jsontree"
-	"toolgate/internal/store"
-	"toolgate/internal/store/dynamo"
+	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/demo"
+	"toolgate/internal/rig"
+	"toolgate/internal/state/store"
+	"toolgate/internal/state/store/dynamo"
 )
 
 // Each folder under testdata/stores holds what one release stored, and the answers that it gave.

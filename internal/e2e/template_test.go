@@ -13,16 +13,16 @@ import (
 	"testing"
 	"time"
 
-	"toolgate/infra/demo"
-	"toolgate/infra/rig"
-	"toolgate/internal/adminapi"
 	"toolgate/internal/app"
+	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/call/gateway"
 	"toolgate/internal/contract"
-	"toolgate/internal/docfile"
-	"toolgate/internal/gateway"
-	"toolgate/internal/identity"
-	"toolgate/internal/jsontree"
-	"toolgate/internal/lambdahttp"
+	"toolgate/internal/demo"
+	"toolgate/internal/entry/adminapi"
+	"toolgate/internal/entry/lambdahttp"
+	"toolgate/internal/rig"
 )
 
 // template is template.yaml, with each !Ref and !GetAtt read as its plain text.
@@ -140,8 +140,8 @@ func TestTemplateAgreesWithTheCode(t *testing.T) {
 func TestFunctionsLinkOnlyWhatTheyNeed(t *testing.T) {
 	linked, err := exec.Command("go", "list", "-deps", "toolgate/functions/...").Output()
 	check(t, err)
-	contains(t, string(linked), "toolgate/internal/gateway")
-	lacks(t, string(linked), "bbolt", "toolgate/internal/cli", "openapi", "cobra", "yaml")
+	contains(t, string(linked), "toolgate/internal/call/gateway")
+	lacks(t, string(linked), "bbolt", "toolgate/internal/entry/cli", "openapi", "cobra", "yaml")
 }
 
 func TestFunctionNamesTheSettingsAtFault(t *testing.T) {

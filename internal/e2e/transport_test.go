@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate/infra/demo"
-	"toolgate/internal/jsontree"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/demo"
 )
 
 const modernMeta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"toolgate/infra/demo"
+	"toolgate/internal/demo"
 )
 
 // upstream serves the demo's services and whatever a test adds, and keeps each request.

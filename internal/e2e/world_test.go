@@ -15,11 +15,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"toolgate/infra/rig"
 	"toolgate/internal/app"
-	"toolgate/internal/identity"
-	"toolgate/internal/store"
-	"toolgate/internal/store/bolt"
+	"toolgate/internal/base/identity"
+	"toolgate/internal/rig"
+	"toolgate/internal/state/store"
+	"toolgate/internal/state/store/bolt"
 )
 
 const (

@@ -4,7 +4,7 @@ package main
 import (
 	"fmt"
 
-	"toolgate/infra/rig"
+	"toolgate/internal/rig"
 )
 
 func main() {
