@@ -1,8 +1,15 @@
 // Command mcp is the Lambda function behind /mcp and the well-known paths.
 package main
 
-import "toolgate/internal/app"
+import (
+	"toolgate/internal/app"
+	"toolgate/internal/app/callpath"
+)
 
 func main() {
-	app.StartFunction((*app.App).MCP, app.EnvCatalogTable, app.EnvCallsTable)
+	function := app.MustLoadFunction(app.EnvCatalogTable, app.EnvCallsTable)
+	function.Backends.Secrets = callpath.SecretSource(function.Settings, function.AWS)
+
+	path := callpath.New(function.Settings, function.Backends)
+	function.Serve(path.MCP())
 }

@@ -3,22 +3,19 @@ package app
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"toolgate/internal/base/address"
 	"toolgate/internal/base/identity"
 	"toolgate/internal/call/secrets"
-	"toolgate/internal/entry/mcpapi"
 )
 
-// The names of the settings.
+// The names of the settings. docs/operating.md says what each is for.
 const (
 	EnvURL            = "TOOLGATE_URL"
 	EnvAdminToken     = "TOOLGATE_ADMIN_TOKEN"
@@ -38,118 +35,162 @@ const (
 	EnvRetentionDays  = "TOOLGATE_CALL_RETENTION_DAYS"
 )
 
-// Names lists every setting.
+// Names lists every setting. Any other variable that starts with TOOLGATE_ is taken for a misspelling.
 var Names = []string{
-	EnvURL, EnvAdminToken, EnvAdminTokenHash, EnvCatalogTable, EnvCallsTable, EnvSecrets, EnvSecretsPrefix, EnvPublicURL,
-	EnvAllowedOrigins, EnvIssuer, EnvAudience, EnvTenantClaim, EnvRolesClaim, EnvWriteScope, EnvPerMinute, EnvRetentionDays,
+	EnvURL,
+	EnvAdminToken,
+	EnvAdminTokenHash,
+	EnvCatalogTable,
+	EnvCallsTable,
+	EnvSecrets,
+	EnvSecretsPrefix,
+	EnvPublicURL,
+	EnvAllowedOrigins,
+	EnvIssuer,
+	EnvAudience,
+	EnvTenantClaim,
+	EnvRolesClaim,
+	EnvWriteScope,
+	EnvPerMinute,
+	EnvRetentionDays,
 }
 
-// Settings is the environment, checked. An empty variable is one that is not set.
+// Settings is the environment, checked. A variable that is empty counts as not set.
 type Settings struct {
-	URL, AdminToken          string
-	AdminTokenHash           string
-	CatalogTable, CallsTable string
-	// Secrets, if there are any, are used instead of SecretsPrefix.
-	Secrets        secrets.Static
-	SecretsPrefix  string
-	PublicURL      string
+	// URL and AdminToken tell the command which gateway to talk to.
+	URL        string
+	AdminToken string
+
+	AdminTokenHash string
+	CatalogTable   string
+	CallsTable     string
+	// Secrets, if there are any, are used instead of those under SecretsPrefix.
+	Secrets       secrets.Static
+	SecretsPrefix string
+
+	PublicURL string
+	// AllowedOrigins includes the origin of PublicURL.
 	AllowedOrigins []string
-	OIDC           identity.OIDC
-	PerMinute      int
-	Retention      time.Duration
+	// OIDC has the Issuer "" if only keys are accepted.
+	OIDC identity.OIDC
+
+	PerMinute int
+	Retention time.Duration
 }
 
-// environment collects every fault, so that one start names them all.
-type environment struct {
-	values map[string]string
-	faults []error
+// UsesSecretsManager reports whether the upstreams' secrets come from AWS Secrets Manager.
+func (s *Settings) UsesSecretsManager() bool {
+	return len(s.Secrets) == 0 && s.SecretsPrefix != ""
 }
 
-func (e *environment) fault(name, problem string) {
-	e.faults = append(e.faults, fmt.Errorf("%s %s", name, problem))
-}
+var (
+	perMinuteRange = numberRange{least: 0, most: 1 << 30, fallback: 0}
+	retentionRange = numberRange{least: 1, most: 36500, fallback: 90}
+)
 
-var sha256Hex = regexp.MustCompile(`^([0-9a-f]{64})?$`)
+const day = 24 * time.Hour
 
-// ReadSettings reads NAME=value pairs. Its error names each setting at fault, and quotes no value.
+// ReadSettings reads NAME=value pairs. Its error names every setting that is at fault, and quotes no
+// value, since a value may be a secret.
 func ReadSettings(environ []string, required ...string) (*Settings, error) {
-	e := &environment{values: map[string]string{}}
-	for _, pair := range environ {
-		name, value, _ := strings.Cut(pair, "=")
-		if e.values[name] = strings.TrimSpace(value); strings.HasPrefix(name, "TOOLGATE_") && !slices.Contains(Names, name) {
-			e.fault(name, "is not a setting; check its spelling, or unset it")
-		}
-	}
-	for _, name := range required {
-		if e.values[name] == "" {
-			e.fault(name, "must be set")
-		}
-	}
+	env := newEnvironment(environ)
+	env.require(required)
+
 	s := &Settings{
-		URL: e.url(EnvURL), AdminToken: e.values[EnvAdminToken], AdminTokenHash: strings.ToLower(e.values[EnvAdminTokenHash]),
-		CatalogTable: e.values[EnvCatalogTable], CallsTable: e.values[EnvCallsTable], SecretsPrefix: e.values[EnvSecretsPrefix],
-		PublicURL: e.url(EnvPublicURL), OIDC: e.oidc(), PerMinute: e.number(EnvPerMinute, 0, 0, 1<<30),
-		Retention: time.Duration(e.number(EnvRetentionDays, 90, 1, 36500)) * 24 * time.Hour,
+		URL:           env.baseURL(EnvURL),
+		AdminToken:    env.text(EnvAdminToken),
+		CatalogTable:  env.text(EnvCatalogTable),
+		CallsTable:    env.text(EnvCallsTable),
+		SecretsPrefix: env.text(EnvSecretsPrefix),
+		PublicURL:     env.baseURL(EnvPublicURL),
+		OIDC:          readOIDC(env),
+		PerMinute:     env.number(EnvPerMinute, perMinuteRange),
+		Retention:     time.Duration(env.number(EnvRetentionDays, retentionRange)) * day,
 	}
-	s.AllowedOrigins = e.origins(s.PublicURL)
-	if !sha256Hex.MatchString(s.AdminTokenHash) {
-		e.fault(EnvAdminTokenHash, "must be 64 hex digits; `toolgate admin-token` prints a token and its hash")
-	}
-	if text := e.values[EnvSecrets]; text != "" && json.Unmarshal([]byte(text), &s.Secrets) != nil {
-		e.fault(EnvSecrets, `must be a JSON object of strings, such as {"name": "value"}`)
-	}
-	return s, errors.Join(e.faults...)
+	s.AllowedOrigins = readOrigins(env, s.PublicURL)
+	s.AdminTokenHash = readAdminTokenHash(env)
+	s.Secrets = readSecrets(env)
+	return s, errors.Join(env.faults...)
 }
 
-func (e *environment) number(name string, fallback, least, most int) int {
-	n, err := strconv.Atoi(cmp.Or(e.values[name], strconv.Itoa(fallback)))
-	if err != nil || n < least || n > most {
-		e.fault(name, fmt.Sprintf("must be a whole number from %d to %d", least, most))
+var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+func readAdminTokenHash(env *environment) string {
+	hash := strings.ToLower(env.text(EnvAdminTokenHash))
+	if hash != "" && !sha256Hex.MatchString(hash) {
+		env.fault(EnvAdminTokenHash, "must be 64 hex digits; `toolgate admin-token` prints a token and its hash")
 	}
-	return n
+	return hash
 }
 
-func parseURL(text string) (*url.URL, bool) {
-	u, err := url.Parse(text)
-	return u, err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" && u.User == nil && !strings.ContainsAny(text, "?#")
-}
-
-// url returns a base URL with no slash at the end.
-func (e *environment) url(name string) string {
-	if _, ok := parseURL(e.values[name]); !ok && e.values[name] != "" {
-		e.fault(name, "must be a URL such as https://tools.example.com")
+func readSecrets(env *environment) secrets.Static {
+	text := env.text(EnvSecrets)
+	if text == "" {
+		return nil
 	}
-	return strings.TrimRight(e.values[name], "/")
+	var static secrets.Static
+	if err := json.Unmarshal([]byte(text), &static); err != nil {
+		env.fault(EnvSecrets, `must be a JSON object of strings, such as {"name": "value"}`)
+	}
+	return static
 }
 
-// origins returns the listed origins and the gateway's own.
-func (e *environment) origins(publicURL string) (origins []string) {
-	for _, origin := range strings.Fields(strings.ReplaceAll(strings.ToLower(e.values[EnvAllowedOrigins]), ",", " ")) {
+// readOrigins returns the listed origins and the gateway's own, in lower case.
+func readOrigins(env *environment, publicURL string) []string {
+	listed := strings.ToLower(env.text(EnvAllowedOrigins))
+	listed = strings.ReplaceAll(listed, ",", " ")
+
+	var origins []string
+	for origin := range strings.FieldsSeq(listed) {
 		origin = strings.TrimSuffix(origin, "/")
-		if u, err := url.Parse(origin); err != nil || u.Host == "" || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*") {
-			e.fault(EnvAllowedOrigins, "must list exact origins such as https://app.example.com, with commas between")
+		if !isExactOrigin(origin) {
+			env.fault(EnvAllowedOrigins, "must list exact origins such as https://app.example.com, with commas between")
 		}
 		origins = append(origins, origin)
 	}
-	if own, ok := parseURL(strings.ToLower(publicURL)); ok {
-		origins = append(origins, own.Scheme+"://"+own.Host)
+	if own, ok := parseBaseURL(strings.ToLower(publicURL)); ok {
+		origins = append(origins, originOf(own))
 	}
 	return origins
 }
 
-func (e *environment) oidc() identity.OIDC {
-	o := identity.OIDC{
-		Issuer: e.values[EnvIssuer], Audience: e.values[EnvAudience], TenantClaim: cmp.Or(e.values[EnvTenantClaim], "tenant"),
-		RolesClaim: cmp.Or(e.values[EnvRolesClaim], "roles"), WriteScope: cmp.Or(e.values[EnvWriteScope], "tools:write"),
+func isExactOrigin(text string) bool {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return false
 	}
-	switch issuer, ok := parseURL(o.Issuer); {
-	case o.Issuer == "" && o.Audience == "":
-	case o.Issuer == "":
-		e.fault(EnvIssuer, "must be set beside "+EnvAudience)
-	case o.Audience == "":
-		e.fault(EnvAudience, "must be set beside "+EnvIssuer)
-	case !ok || issuer.Scheme == "http" && !mcpapi.IsLoopback(issuer.Host):
-		e.fault(EnvIssuer, "must be an https:// URL, or an http:// one on loopback")
+	return text == originOf(u) && !strings.Contains(text, "*")
+}
+
+func originOf(u *url.URL) string {
+	return u.Scheme + "://" + u.Host
+}
+
+func readOIDC(env *environment) identity.OIDC {
+	oidc := identity.OIDC{
+		Issuer:      env.text(EnvIssuer),
+		Audience:    env.text(EnvAudience),
+		TenantClaim: cmp.Or(env.text(EnvTenantClaim), "tenant"),
+		RolesClaim:  cmp.Or(env.text(EnvRolesClaim), "roles"),
+		WriteScope:  cmp.Or(env.text(EnvWriteScope), "tools:write"),
 	}
-	return o
+
+	switch {
+	case oidc.Issuer == "" && oidc.Audience != "":
+		env.fault(EnvIssuer, "must be set beside "+EnvAudience)
+	case oidc.Issuer != "" && oidc.Audience == "":
+		env.fault(EnvAudience, "must be set beside "+EnvIssuer)
+	case oidc.Issuer != "" && !isSafeIssuer(oidc.Issuer):
+		env.fault(EnvIssuer, "must be an https:// URL, or an http:// one on loopback")
+	}
+	return oidc
+}
+
+// isSafeIssuer reports whether the issuer's keys could be fetched without anyone changing them on the way.
+func isSafeIssuer(issuer string) bool {
+	u, ok := parseBaseURL(issuer)
+	if !ok {
+		return false
+	}
+	return u.Scheme == "https" || address.IsLoopback(u.Host)
 }

@@ -9,12 +9,15 @@ import (
 	"strings"
 )
 
+// A key's token is tg_ID_SECRET, and the root admin token is tgroot_SECRET. Both parts are hex.
 const (
-	keyPrefix   = "tg_"
-	keyIDLength = 16
+	keyPrefix    = "tg_"
+	rootPrefix   = "tgroot_"
+	keyIDDigits  = 16
+	secretDigits = 64
 )
 
-// Bearer returns the request's one bearer token, or "".
+// Bearer returns the request's bearer token. It returns "" if there is none, or more than one.
 func Bearer(header http.Header) string {
 	values := header.Values("Authorization")
 	if len(values) != 1 {
@@ -27,25 +30,28 @@ func Bearer(header http.Header) string {
 	return strings.TrimSpace(token)
 }
 
-// NewKeyToken makes a key's token. It holds the id, so that finding the key is one read.
+// NewKeyToken makes a key's id and token. The token holds the id, so that finding the key is one read.
 func NewKeyToken() (id, token string) {
-	id = randomHex(keyIDLength / 2)
-	return id, keyPrefix + id + "_" + randomHex(32)
+	newID := randomHex(keyIDDigits)
+	return newID, keyPrefix + newID + "_" + randomHex(secretDigits)
 }
 
 // NewAdminToken makes a root admin token.
-func NewAdminToken() string { return "tgroot_" + randomHex(32) }
+func NewAdminToken() string {
+	return rootPrefix + randomHex(secretDigits)
+}
 
-// KeyID returns the id in a token that has the form of a key's.
+// KeyID returns the id in a token, and whether the token has the form of a key's.
 func KeyID(token string) (string, bool) {
-	rest, isKey := strings.CutPrefix(token, keyPrefix)
+	rest, hasPrefix := strings.CutPrefix(token, keyPrefix)
 	id, _, _ := strings.Cut(rest, "_")
-	return id, isKey && ValidKeyID(id)
+	return id, hasPrefix && ValidKeyID(id)
 }
 
 // ValidKeyID reports whether id has the form of a key's id.
 func ValidKeyID(id string) bool {
-	return len(id) == keyIDLength && strings.Trim(id, "0123456789abcdef") == ""
+	onlyHex := strings.Trim(id, "0123456789abcdef") == ""
+	return onlyHex && len(id) == keyIDDigits
 }
 
 // Hash returns what is stored in a token's place. Tokens are long and random, so a fast hash is enough.
@@ -54,13 +60,16 @@ func Hash(token string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Matches compares a token with a stored hash in constant time.
+// Matches compares a token with a stored hash in constant time. The empty token matches nothing.
 func Matches(token, hash string) bool {
-	return token != "" && subtle.ConstantTimeCompare([]byte(Hash(token)), []byte(hash)) == 1
+	if token == "" {
+		return false
+	}
+	return subtle.ConstantTimeCompare([]byte(Hash(token)), []byte(hash)) == 1
 }
 
-func randomHex(bytes int) string {
-	b := make([]byte, bytes)
-	_, _ = rand.Read(b) // never fails
-	return hex.EncodeToString(b)
+func randomHex(digits int) string {
+	random := make([]byte, digits/2)
+	_, _ = rand.Read(random) // It never fails.
+	return hex.EncodeToString(random)
 }

@@ -2,111 +2,134 @@ package audit
 
 import (
 	"context"
-	"fmt"
-	"math"
-	"slices"
-	"time"
 
-	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/toolerr"
 	"toolgate/internal/state/store"
 )
 
-// Filter selects records. A zero field selects all.
-type Filter struct {
-	Tool, User, Tenant string
-	Code               toolerr.Code
-	// Subject is the value of any audit argument, or of an element of one.
-	Subject string
-	// Since and Until are both inclusive.
-	Since, Until time.Time
-}
-
-func (f *Filter) matches(r *Record) bool {
-	is := func(want, got string) bool { return want == "" || want == got }
-	return is(f.Tool, r.Tool) && is(f.User, r.User) && is(f.Tenant, r.Tenant) && is(string(f.Code), string(r.Code)) &&
-		(f.Subject == "" || holds(r.Subject, f.Subject))
-}
-
-func holds(v *jsontree.Value, text string) bool {
-	if v.IsNull() || v.IsScalar() {
-		return v.IsScalar() && v.Text == text
-	}
-	return slices.ContainsFunc(v.Items, func(item *jsontree.Value) bool { return holds(item, text) })
-}
-
 // maxScanned bounds the records that one page may read, as filters have no index.
 const maxScanned = 10_000
 
-// List returns the newest records that match, from before the cursor, and the cursor of the next
-// page or "". A rare match can give a short or empty page that still has a next one.
-func (l *Log) List(ctx context.Context, f Filter, cursor string, limit int) ([]*Record, string, error) {
-	bounds := store.Range{Before: cursor, Descending: true, Limit: limit/8 + 8}
-	if !f.Since.IsZero() {
-		bounds.After = timePrefix(f.Since)
-	}
-	if until := timePrefix(f.Until.Add(1)); !f.Until.IsZero() && (cursor == "" || until < cursor) {
-		bounds.Before = until
-	}
-	streams := make([]*stream, len(hexDigits))
-	for i := range streams {
-		bounds.Partition = partition(hexDigits[i])
-		streams[i] = &stream{rest: bounds}
-	}
+// Page is a part of the list of records.
+type Page struct {
+	Records []*Record
+	// Next is the cursor of the following page, or "" at the end. A filter that rarely matches can give
+	// a short or empty page that still has a next one.
+	Next string
+}
+
+// List returns up to limit records that match, newest first. The cursor is the Next of the page before,
+// or "" for the first page.
+//
+// The records lie in 16 partitions, each in order of time, so List merges 16 sorted streams.
+func (r *Records) List(ctx context.Context, filter Filter, cursor string, limit int) (Page, error) {
+	streams := newStreams(filter.keyRange(cursor), limit)
+
 	var records []*Record
+	lastScanned := cursor
 	for scanned := 0; ; scanned++ {
-		newest, err := l.newest(ctx, streams)
-		if err != nil || newest == nil {
-			return records, "", err
+		newest, err := r.newestStream(ctx, streams)
+		if err != nil {
+			return Page{}, err
+		}
+		if newest == nil {
+			return Page{Records: records}, nil
 		}
 		if len(records) == limit || scanned == maxScanned {
-			return records, cursor, nil
+			return Page{Records: records, Next: lastScanned}, nil
 		}
-		it := newest.buffered[0]
-		newest.buffered, cursor = newest.buffered[1:], it.Sort
-		if expired(it) {
+
+		it := newest.take()
+		lastScanned = it.Sort
+		if hasExpired(it) {
 			continue
 		}
-		record, err := store.Decode[Record](it)
-		if err != nil { // shown, so that it neither hides the others nor goes unnoticed
-			record = &Record{TraceID: it.Sort, Code: toolerr.Internal, Reason: err.Error()}
-		}
-		if f.matches(record) {
+		record := decodeForList(it)
+		if filter.matches(record) {
 			records = append(records, record)
 		}
 	}
 }
 
-// timePrefix sorts after every trace id from before t, and before every other.
-func timePrefix(t time.Time) string {
-	nanos := t.UnixNano()
-	if t.Before(time.Unix(0, 0)) {
-		nanos = 0
-	} else if t.After(time.Unix(0, math.MaxInt64)) {
-		nanos = math.MaxInt64
+// decodeForList shows a damaged record as a failed call, so that it neither hides the others nor goes
+// unnoticed.
+func decodeForList(it store.Item) *Record {
+	record, err := store.Decode[Record](it)
+	if err != nil {
+		return &Record{TraceID: it.Sort, Code: toolerr.Internal, Reason: err.Error()}
 	}
-	return fmt.Sprintf("%016x", nanos)
+	return record
 }
 
-// stream reads one partition, newest first.
+// A stream's first batch is twice its fair share of the page and a few more, which is nearly always
+// enough without a filter. Each later batch is larger.
+const (
+	spareItems  = 8
+	batchGrowth = 4
+	maxBatch    = 500
+)
+
+// stream reads one partition, newest first, a batch at a time.
 type stream struct {
+	// buffered holds what has been read and not yet taken.
 	buffered []store.Item
-	rest     store.Range
-	ended    bool
+	// unread is the request for the next batch.
+	unread store.Range
+	ended  bool
 }
 
-// newest returns the stream whose next record is the newest, or nil when all have ended.
-func (l *Log) newest(ctx context.Context, streams []*stream) (newest *stream, err error) {
+func newStreams(ids store.Range, pageSize int) []*stream {
+	ids.Limit = 2*pageSize/len(hexDigits) + spareItems
+
+	streams := make([]*stream, len(hexDigits))
+	for i := range streams {
+		ids.Partition = partition(hexDigits[i])
+		streams[i] = &stream{unread: ids}
+	}
+	return streams
+}
+
+// fill reads a batch if the buffer is empty. After it, an empty buffer means that the stream is over.
+func (s *stream) fill(ctx context.Context, table store.Table) error {
+	if len(s.buffered) > 0 || s.ended {
+		return nil
+	}
+	batch, err := table.Query(ctx, s.unread)
+	if err != nil {
+		return err
+	}
+
+	s.buffered = batch
+	s.ended = len(batch) < s.unread.Limit
+	if !s.ended {
+		s.unread.Before = batch[len(batch)-1].Sort
+		s.unread.Limit = min(s.unread.Limit*batchGrowth, maxBatch)
+	}
+	return nil
+}
+
+// nextID returns the trace id of the item that take would return.
+func (s *stream) nextID() string {
+	return s.buffered[0].Sort
+}
+
+func (s *stream) take() store.Item {
+	it := s.buffered[0]
+	s.buffered = s.buffered[1:]
+	return it
+}
+
+// newestStream returns the stream whose next record is the newest, or nil when all are over.
+func (r *Records) newestStream(ctx context.Context, streams []*stream) (*stream, error) {
+	var newest *stream
 	for _, s := range streams {
-		if len(s.buffered) == 0 && !s.ended {
-			if s.buffered, err = l.Table.Query(ctx, s.rest); err != nil {
-				return nil, err
-			}
-			if s.ended = len(s.buffered) < s.rest.Limit; !s.ended {
-				s.rest.Before, s.rest.Limit = s.buffered[len(s.buffered)-1].Sort, min(s.rest.Limit*4, 500)
-			}
+		if err := s.fill(ctx, r.Table); err != nil {
+			return nil, err
 		}
-		if len(s.buffered) > 0 && (newest == nil || s.buffered[0].Sort > newest.buffered[0].Sort) {
+		if len(s.buffered) == 0 {
+			continue
+		}
+		if newest == nil || s.nextID() > newest.nextID() {
 			newest = s
 		}
 	}

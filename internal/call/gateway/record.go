@@ -2,87 +2,56 @@ package gateway
 
 import (
 	"context"
-	"log/slog"
-	"strings"
 	"time"
 
-	"toolgate/internal/base/jsontree"
-	"toolgate/internal/base/toolerr"
+	"toolgate/internal/base/identity"
 	"toolgate/internal/call/audit"
-	"toolgate/internal/contract"
+	"toolgate/internal/call/upstream"
+	"toolgate/internal/state/catalog"
 )
 
-// Bounds on what the model can put into a record.
-const (
-	maxToolBytes    = 128
-	maxSubjectBytes = 8 << 10
-)
-
-func cut(s string, bytes int) string { return strings.ToValidUTF8(s[:min(len(s), bytes)], "") }
-
-// identify notes who called what.
-func (r *run) identify() {
-	rec := &r.Record
-	rec.User, rec.Tenant, rec.KeyID, rec.Tool = r.Caller.User, r.Caller.Tenant, r.Caller.KeyID, cut(r.Tool, maxToolBytes)
-	if t := r.Target; t != nil {
-		rec.Service, rec.Version, rec.Operation, rec.Digest = t.Service, t.Version, t.Operation, t.Digest
-	}
-	if r.Contract != nil { // a refused attempt has a subject too
-		rec.Subject = subject(r.Contract, r.Arguments)
-	}
+// newTrace gives a call that is arriving now its trace id.
+func newTrace(traceparent string) upstream.Trace {
+	now := time.Now()
+	return upstream.Trace{ID: audit.NewTraceID(now), Parent: traceparent, Start: now}
 }
 
-// subject returns the values of the audit arguments, or nil. An oversize one is cut to a string.
-func subject(c *contract.Compiled, args *jsontree.Value) *jsontree.Value {
-	if len(c.Operation.Audit) == 0 {
-		return nil
+// newRecord notes who asked for what. It is all that is known before anything is decided, so a refused
+// call has it too.
+func newRecord(
+	trace upstream.Trace,
+	principal *identity.Principal,
+	call *Call,
+	found *catalog.Resolution,
+) audit.Record {
+	record := audit.Record{
+		TraceID: trace.ID,
+		Time:    trace.Start.UTC(),
+		User:    principal.User,
+		Tenant:  principal.Tenant,
+		KeyID:   principal.KeyID,
+		Tool:    audit.ToolName(call.Tool),
 	}
-	values := jsontree.NewObject()
-	for _, name := range c.Operation.Audit {
-		value := args.Get(name)
-		if value == nil {
-			continue
-		}
-		if text := value.String(); len(text) > maxSubjectBytes {
-			value = jsontree.NewString(cut(text, maxSubjectBytes) + "…")
-		}
-		values.Add(name, value)
+	if call.isTrial() {
+		record.Admin = call.triedBy.Name()
 	}
-	return values
+	if found.Target != nil {
+		record.Service = found.Target.Service
+		record.Version = found.Target.Version
+		record.Operation = found.Target.Operation
+		record.Digest = found.Target.Digest
+	}
+	if found.Contract != nil {
+		record.Subject = audit.Subject(found.Contract.Operation.Audit, call.Arguments)
+	}
+	return record
 }
 
-// record stores the record as it stands. The write outlives a cancelled request, but not its deadline.
-func (r *run) record(ctx context.Context) error {
-	r.Record.DurationMS = time.Since(r.start).Milliseconds()
-	writing := context.WithoutCancel(ctx)
-	if end, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		writing, cancel = context.WithDeadline(writing, end)
-		defer cancel()
-	}
-	return r.gateway.Calls.Put(writing, &r.Record)
-}
+// putRecord sets a record's duration and stores it.
+func (g *Gateway) putRecord(ctx context.Context, trace upstream.Trace, record *audit.Record) error {
+	record.DurationMS = time.Since(trace.Start).Milliseconds()
 
-// Report writes a call's one log line. It leaves the subject out.
-func (g *Gateway) Report(ctx context.Context, rec *audit.Record) {
-	attrs := append(make([]slog.Attr, 0, 18),
-		slog.String("trace_id", rec.TraceID), slog.String("user", rec.User), slog.String("tenant", rec.Tenant),
-		slog.String("key_id", rec.KeyID), slog.String("tool", rec.Tool), slog.String("service", rec.Service),
-		slog.String("version", rec.Version), slog.String("code", string(rec.Code)), slog.String("reason", rec.Reason),
-		slog.Int("upstream_status", rec.UpstreamStatus), slog.Int64("duration_ms", rec.DurationMS),
-	)
-	if rec.Admin != "" {
-		attrs = append(attrs, slog.String("admin", rec.Admin))
-	}
-	level := slog.LevelInfo
-	switch rec.Code {
-	case toolerr.Internal:
-		level = slog.LevelError
-	case toolerr.ContractViolation:
-		level, attrs = slog.LevelWarn, append(attrs, slog.Bool("security_event", true))
-	}
-	if g.Function != "" {
-		attrs = append(attrs, metrics(g.Function, rec)...)
-	}
-	g.Log.LogAttrs(ctx, level, "call", attrs...)
+	recordCtx, cancel := recordContext(ctx)
+	defer cancel()
+	return g.Records.Put(recordCtx, record)
 }

@@ -9,22 +9,24 @@ import (
 	"strings"
 	"unicode"
 
-	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/plan"
 	"toolgate/internal/contract"
 )
 
 // Build makes the request for arguments that Validate returned. It adds no credential.
-func Build(ctx context.Context, c *contract.Compiled, args *jsontree.Value, caller *identity.Caller) (*http.Request, *toolerr.Error) {
+func Build(ctx context.Context, p *plan.Plan) (*http.Request, *toolerr.Error) {
+	c := p.Contract()
+	args := p.Arguments()
 	b := builder{contract: c, path: map[string]string{}, header: http.Header{}}
 	for name, value := range args.Members() {
 		if err := b.argument(name, value); err != nil {
 			return nil, toolerr.Invalid("an argument cannot be sent: "+err.Error(), "%.200s: %v.", jsontree.Pointer{name}, err)
 		}
 	}
-	for _, inject := range c.Injects() {
-		if err := b.inject(inject, caller); err != nil {
+	for _, inject := range p.Injected() {
+		if err := b.place(contract.Param{In: inject.In, Name: inject.Name}, inject.Value); err != nil {
 			fault := toolerr.GatewayFailure(fmt.Sprintf("cannot inject %s: %v", inject.Name, err))
 			fault.Retryable = false
 			return nil, fault
@@ -128,17 +130,6 @@ func (b *builder) wholeBody(value *jsontree.Value) error {
 	}
 	b.hasBody = true
 	return nil
-}
-
-func (b *builder) inject(inject contract.Inject, caller *identity.Caller) error {
-	value := inject.Value
-	if inject.From != "" {
-		value = caller.Value(inject.From)
-	}
-	if value == nil {
-		return errors.New("the caller lacks the value")
-	}
-	return b.place(contract.Param{In: inject.In, Name: inject.Name}, value)
 }
 
 func (b *builder) place(p contract.Param, value *jsontree.Value) (err error) {

@@ -24,7 +24,7 @@ type Reply struct {
 	Body   []byte
 	ReadAt time.Time
 	// Credential holds each form of the request's credential, which an error body may echo.
-	Credential []string
+	Secrets []string
 }
 
 // Result is a success, as the model may see it.

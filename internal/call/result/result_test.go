@@ -188,7 +188,7 @@ func TestNoSpellingOfTheCredentialReachesTheModel(t *testing.T) {
 		"result: {error: /m}": {`{"m": "no k3y\/a\u002Bb\"\u0026="}`},
 	} {
 		for _, body := range bodies {
-			_, refusal := result.Check(contracttest.Compile(t, rules), nil, &result.Reply{Status: 400, Body: []byte(body), Credential: []string{secret}})
+			_, refusal := result.Check(contracttest.Compile(t, rules), nil, &result.Reply{Status: 400, Body: []byte(body), Secrets: []string{secret}})
 			if strings.Contains(refusal.Message, "k3y") || !strings.Contains(refusal.Message, "[secret]") {
 				t.Errorf("%.50s: got %s", body, refusal.Message)
 			}

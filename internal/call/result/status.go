@@ -67,7 +67,7 @@ func explanation(c *contract.Compiled, reply *Reply) string {
 		_ = whole.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		text = string(whole)
 	}
-	text = redact(text, reply.Credential)
+	text = redact(text, reply.Secrets)
 	if text = strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), maxErrorBytes)], "")); text == "" {
 		return ""
 	}

@@ -3,107 +3,108 @@ package adminapi
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
-	"toolgate/internal/state/catalog"
+	"toolgate/internal/entry/adminapi/wire"
 )
 
-// The refusals that are the API's own.
-const (
-	codeInvalidRequest   catalog.Code = "invalid_request"
-	codeUnauthorized     catalog.Code = "unauthorized"
-	codeForbidden        catalog.Code = "forbidden"
-	codeMethodNotAllowed catalog.Code = "method_not_allowed"
-	codeTooLarge         catalog.Code = "too_large"
-	codeInternal         catalog.Code = "internal"
-)
-
-// statuses holds the codes whose status is not 422.
-var statuses = map[catalog.Code]int{
-	codeInvalidRequest:         http.StatusBadRequest,
-	codeUnauthorized:           http.StatusUnauthorized,
-	codeForbidden:              http.StatusForbidden,
-	codeMethodNotAllowed:       http.StatusMethodNotAllowed,
-	codeTooLarge:               http.StatusRequestEntityTooLarge,
-	codeInternal:               http.StatusInternalServerError,
-	catalog.CodeNotFound:       http.StatusNotFound,
-	catalog.CodeVersionFrozen:  http.StatusConflict,
-	catalog.CodeDigestMismatch: http.StatusConflict,
-	catalog.CodeNameTaken:      http.StatusConflict,
-	catalog.CodeBreakingChange: http.StatusConflict,
-	catalog.CodeBusy:           http.StatusServiceUnavailable,
-}
-
-// Failure is the body of every error.
-type Failure struct {
-	Error *catalog.Error `json:"error"`
-}
-
-// Deleted is the body of a DELETE that succeeded.
-type Deleted struct {
-	Deleted string `json:"deleted"`
-}
-
-type reply struct {
+// Reply is a status with a JSON body.
+type Reply struct {
 	status int
 	body   []byte
 }
 
-func respond[T any](status int, value T, err error) (reply, error) {
-	if err != nil {
-		return reply{}, err
-	}
-	body, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return reply{status, append(body, '\n')}, err
+// OK answers 200 with a value from package wire.
+func OK[T any](value T) (Reply, error) {
+	return encode(http.StatusOK, value)
 }
 
-// ok answers 200 with value, unless there is an error.
-func ok[T any](value T, err error) (reply, error) { return respond(http.StatusOK, value, err) }
+// Created answers 201 with a value from package wire.
+func Created[T any](value T) (Reply, error) {
+	return encode(http.StatusCreated, value)
+}
 
-func (r reply) write(w http.ResponseWriter) {
+// encode replaces invalid UTF-8, which a message can have from the URL that it quotes.
+func encode[T any](status int, value T) (Reply, error) {
+	body, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{status: status, body: append(body, '\n')}, nil
+}
+
+func (r Reply) write(w http.ResponseWriter) {
 	if r.status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="toolgate-admin"`)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(r.status)
-	_, _ = w.Write(r.body) // a caller who has gone cannot be told
-}
-
-func refuse(code catalog.Code, format string, args ...any) *catalog.Error {
-	return &catalog.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	_, _ = w.Write(r.body) // A caller who has gone cannot be told.
 }
 
 // errorReply is the one place where an error becomes a reply. Only a refusal's text is shown.
-func (a *Config) errorReply(r *http.Request, err error) reply {
-	refusal, isRefusal := errors.AsType[*catalog.Error](err)
+func errorReply(log *slog.Logger, r *http.Request, err error) Reply {
+	refused, isRefusal := errors.AsType[*refusal.Error](err)
 	if !isRefusal {
-		a.Log.ErrorContext(r.Context(), "an admin request failed", "route", r.Pattern, "error", err)
-		refusal = refuse(codeInternal, "the gateway could not use its store, and its log says why. A change may or may not have been made: repeat the request")
+		log.ErrorContext(r.Context(), "an admin request failed", "route", r.Pattern, "error", err)
+		refused = refusal.New(refusal.Internal, "the gateway could not use its store, and its log says why. "+
+			"A change may or may not have been made: repeat the request")
 	}
-	status, listed := statuses[refusal.Code]
-	if !listed {
-		status = http.StatusUnprocessableEntity
+
+	failure := wire.Failure{Error: &wire.Error{
+		Code:    refused.Code,
+		Message: refused.Message,
+		Details: BoundFindings(refused.Details),
+	}}
+	reply, _ := encode(statusOf(refused.Code), failure) // It holds only strings, which always encode.
+	return reply
+}
+
+func statusOf(code refusal.Code) int {
+	switch code {
+	case refusal.InvalidRequest:
+		return http.StatusBadRequest
+	case refusal.Unauthorized:
+		return http.StatusUnauthorized
+	case refusal.Forbidden:
+		return http.StatusForbidden
+	case refusal.NotFound:
+		return http.StatusNotFound
+	case refusal.MethodNotAllowed:
+		return http.StatusMethodNotAllowed
+	case refusal.VersionFrozen, refusal.DigestMismatch, refusal.NameTaken, refusal.BreakingChange:
+		return http.StatusConflict
+	case refusal.TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case refusal.Internal:
+		return http.StatusInternalServerError
+	case refusal.Busy:
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusUnprocessableEntity
 	}
-	refusal.Details = bounded(refusal.Details)
-	res, _ := respond(status, Failure{refusal}, nil) // strings always encode
-	return res
 }
 
 const maxFindings = 1000
 
-// bounded keeps a list of findings within a Lambda reply.
-func bounded(findings []contract.Finding) []contract.Finding {
-	shown := make([]contract.Finding, min(len(findings), maxFindings))
-	for i := range shown {
-		shown[i] = contract.Finding{Place: fmt.Sprintf("%.300s", findings[i].Place), Message: fmt.Sprintf("%.500s", findings[i].Message)}
+// BoundFindings cuts a list of findings, and each one in it, so that it fits a Lambda reply.
+func BoundFindings(findings []contract.Finding) []contract.Finding {
+	var shown []contract.Finding
+	for _, finding := range findings[:min(len(findings), maxFindings)] {
+		shown = append(shown, contract.Finding{
+			Place:   fmt.Sprintf("%.300s", finding.Place),
+			Message: fmt.Sprintf("%.500s", finding.Message),
+		})
 	}
-	if rest := len(findings) - len(shown); rest > 0 {
-		shown = append(shown, contract.Finding{Message: fmt.Sprintf("and %d more", rest)})
+	if len(findings) > maxFindings {
+		shown = append(shown, contract.Finding{Message: fmt.Sprintf("and %d more", len(findings)-maxFindings)})
 	}
 	return shown
 }

@@ -13,54 +13,92 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"toolgate/internal/app"
+	"toolgate/internal/app/callpath"
 	"toolgate/internal/state/store/bolt"
 )
 
-// openBackends opens DynamoDB if a table is named, and otherwise the files in dir.
-func openBackends(ctx context.Context, s *app.Settings, dir string, log *slog.Logger) (b app.Backends, closeAll func(), err error) {
-	onDynamo := s.CatalogTable != "" || s.CallsTable != ""
+// openedBackends is the back ends of `serve`, with the way to close them.
+type openedBackends struct {
+	app.Backends
+	close func()
+}
+
+// openBackends uses DynamoDB if the settings name a table, and otherwise the files in dataDir.
+func openBackends(
+	ctx context.Context,
+	settings *app.Settings,
+	dataDir string,
+	log *slog.Logger,
+) (*openedBackends, error) {
+	onDynamo := settings.CatalogTable != "" || settings.CallsTable != ""
+
+	// Without AWS, the command must work on a machine that has no region set.
 	var cfg aws.Config
-	if onDynamo || s.UsesSecretsManager() {
-		if cfg, err = app.AWSConfig(ctx); err != nil {
-			return b, nil, err
+	if onDynamo || settings.UsesSecretsManager() {
+		var err error
+		cfg, err = app.AWSConfig(ctx)
+		if err != nil {
+			return nil, err
 		}
 	}
-	b = app.Backends{Secrets: s.SecretSource(cfg), Log: log}
+	backends := app.Backends{Secrets: callpath.SecretSource(settings, cfg), Log: log}
+
 	if onDynamo {
-		b.Catalog, b.Calls = s.Tables(cfg)
-		_, err = readSettings(app.EnvCatalogTable, app.EnvCallsTable)
-		return b, func() {}, err
+		if _, err := readSettings(app.EnvCatalogTable, app.EnvCallsTable); err != nil {
+			return nil, err
+		}
+		backends.Catalog, backends.Calls = settings.Tables(cfg)
+		return &openedBackends{Backends: backends, close: func() {}}, nil
 	}
+
+	files, err := openFileStore(ctx, dataDir, log)
+	if err != nil {
+		return nil, err
+	}
+	backends.Catalog = files.catalog
+	backends.Calls = files.calls
+	return &openedBackends{Backends: backends, close: files.close}, nil
+}
+
+// fileStore is the two tables as files. While it is open, it removes the records that expire.
+type fileStore struct {
+	catalog *bolt.Table
+	calls   *bolt.Table
+	log     *slog.Logger
+
+	stopSweeping context.CancelFunc
+	sweeping     sync.WaitGroup
+}
+
+func openFileStore(ctx context.Context, dir string, log *slog.Logger) (*fileStore, error) {
 	catalog, err := bolt.Open(filepath.Join(dir, "catalog.db"), bolt.PowerLoss)
 	if errors.Is(err, bolt.ErrLocked) {
-		err = fmt.Errorf("%s is in use by another `toolgate serve`: stop that one, or name another folder with --data", dir)
+		return nil, fmt.Errorf(
+			"%s is in use by another `toolgate serve`: stop that one, or name another folder with --data", dir)
 	}
 	if err != nil {
-		return b, nil, err
+		return nil, err
 	}
 	calls, err := openCalls(filepath.Join(dir, "calls.db"), log)
 	if err != nil {
-		return b, nil, errors.Join(err, catalog.Close())
+		return nil, errors.Join(err, catalog.Close())
 	}
-	b.Catalog, b.Calls = catalog, calls
-	ctx, stop := context.WithCancel(ctx)
-	var sweeping sync.WaitGroup
-	sweeping.Go(func() { sweep(ctx, calls, log) })
-	return b, func() {
-		stop()
-		sweeping.Wait()
-		if err := errors.Join(calls.Close(), catalog.Close()); err != nil {
-			log.Error("the store did not close cleanly", "error", err)
-		}
-	}, nil
+
+	sweepCtx, stopSweeping := context.WithCancel(ctx)
+	files := &fileStore{catalog: catalog, calls: calls, log: log, stopSweeping: stopSweeping}
+	files.sweeping.Go(func() {
+		files.sweepHourly(sweepCtx)
+	})
+	return files, nil
 }
 
-// openCalls sets a damaged call log aside, so that it never keeps the gateway from starting.
+// openCalls sets a damaged file of records aside, so that it never keeps the gateway from starting.
 func openCalls(path string, log *slog.Logger) (*bolt.Table, error) {
 	calls, err := bolt.Open(path, bolt.ProcessKill)
 	if !errors.Is(err, bolt.ErrUnreadable) {
 		return calls, err
 	}
+
 	aside := fmt.Sprintf("%s.damaged-%d", path, time.Now().Unix())
 	log.Error("the call log is damaged, so a new one is started", "error", err, "kept_as", aside)
 	if err := os.Rename(path, aside); err != nil {
@@ -69,16 +107,24 @@ func openCalls(path string, log *slog.Logger) (*bolt.Table, error) {
 	return bolt.Open(path, bolt.ProcessKill)
 }
 
-// sweep removes expired records, now and each hour.
-func sweep(ctx context.Context, calls *bolt.Table, log *slog.Logger) {
+// sweepHourly removes expired records, now and then each hour until ctx ends.
+func (s *fileStore) sweepHourly(ctx context.Context) {
 	for {
-		if err := calls.Sweep(ctx, time.Now()); err != nil {
-			log.Error("expired calls were not removed", "error", err)
+		if err := s.calls.Sweep(ctx, time.Now()); err != nil {
+			s.log.Error("expired calls were not removed", "error", err)
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Hour):
 		}
+	}
+}
+
+func (s *fileStore) close() {
+	s.stopSweeping()
+	s.sweeping.Wait()
+	if err := errors.Join(s.calls.Close(), s.catalog.Close()); err != nil {
+		s.log.Error("the store did not close cleanly", "error", err)
 	}
 }

@@ -2,103 +2,180 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"net/url"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/base/toolerr"
-	"toolgate/internal/call/audit"
+	"toolgate/internal/entry/adminapi/wire"
 )
 
+// callsOptions is the flags of `calls`.
 type callsOptions struct {
-	filters         map[string]*string
-	since, until    string
-	limit           int
-	summary, follow bool
+	tool    string
+	user    string
+	tenant  string
+	code    string
+	subject string
+	since   string
+	until   string
+
+	limit   int
+	summary bool
+	follow  bool
 }
 
-// summaryLimit is how many calls a summary covers, unless --limit says.
-const summaryLimit = 10_000
+// How many calls a list and a summary cover, unless --limit says.
+const (
+	defaultListLimit    = 50
+	defaultSummaryLimit = 10_000
+)
 
-func (c *cli) callsCommand() (cmd *cobra.Command) {
-	o := callsOptions{filters: map[string]*string{}}
-	cmd = c.remote("calls [TRACE_ID]", "Show call records, newest first", 0, 1, func(api *client, args []string) error {
-		if len(args) == 1 {
-			record, err := get[audit.Record](api, "/calls/"+url.PathEscape(args[0]))
-			return report(c, record, err, c.sayRecord)
-		}
-		if o.summary && !cmd.Flags().Changed("limit") {
-			o.limit = summaryLimit
-		}
-		return c.listCalls(api, &o)
-	})
-	flags := cmd.Flags()
-	for _, name := range []string{"tool", "user", "tenant", "code"} {
-		o.filters[name] = flags.String(name, "", "only calls with this "+name)
+func (c *cli) callsCommand() *cobra.Command {
+	var options callsOptions
+	cmd := &cobra.Command{
+		Use:   "calls [TRACE_ID]",
+		Short: "Show call records, newest first",
+		Args:  cobra.RangeArgs(0, 1),
 	}
-	o.filters["subject"] = flags.String("subject", "", "only calls with this value in an audited argument")
-	flags.StringVar(&o.since, "since", "", "an RFC 3339 time, or a time ago such as 15m")
-	flags.StringVar(&o.until, "until", "", "an RFC 3339 time, or a time ago")
-	flags.IntVar(&o.limit, "limit", 50, "the most calls to read; 0 is all")
-	flags.BoolVar(&o.summary, "summary", false, "count the calls by tool and code (the newest 10,000, unless --limit says)")
-	flags.BoolVar(&o.follow, "follow", false, "keep printing new calls, oldest first")
+	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
+		if len(args) == 1 {
+			return c.showCall(ctx, args[0])
+		}
+		if options.summary && !cmd.Flags().Changed("limit") {
+			options.limit = defaultSummaryLimit
+		}
+		return c.listCalls(ctx, options)
+	})
+
+	flags := cmd.Flags()
+	flags.StringVar(&options.tool, "tool", "", "only calls with this tool")
+	flags.StringVar(&options.user, "user", "", "only calls with this user")
+	flags.StringVar(&options.tenant, "tenant", "", "only calls with this tenant")
+	flags.StringVar(&options.code, "code", "", "only calls with this code")
+	flags.StringVar(&options.subject, "subject", "", "only calls with this value in an audited argument")
+	flags.StringVar(&options.since, "since", "", "an RFC 3339 time, or a time ago such as 15m")
+	flags.StringVar(&options.until, "until", "", "an RFC 3339 time, or a time ago")
+	flags.IntVar(&options.limit, "limit", defaultListLimit, "the most calls to read; 0 is all")
+	flags.BoolVar(&options.summary, "summary", false,
+		"count the calls by tool and code (the newest 10,000, unless --limit says)")
+	flags.BoolVar(&options.follow, "follow", false, "keep printing new calls, oldest first")
 	cmd.MarkFlagsMutuallyExclusive("follow", "summary")
 	cmd.MarkFlagsMutuallyExclusive("follow", "until")
 	return cmd
 }
 
-func (c *cli) listCalls(api *client, o *callsOptions) error {
-	query := url.Values{}
-	for name, value := range o.filters {
-		query.Set(name, *value)
+// filters returns the flags as the query of GET /admin/calls.
+func (o callsOptions) filters() (url.Values, error) {
+	since, err := parseTime("--since", o.since, ago)
+	if err != nil {
+		return nil, err
 	}
-	for name, text := range map[string]string{"since": o.since, "until": o.until} {
-		t, err := parseTime("--"+name, text, func(d time.Duration) time.Time { return time.Now().Add(-d) })
-		if err != nil {
-			return err
-		}
-		if !t.IsZero() {
-			query.Set(name, t.Format(time.RFC3339Nano))
-		}
+	until, err := parseTime("--until", o.until, ago)
+	if err != nil {
+		return nil, err
 	}
-	records, err := collect[audit.Record](api, "/calls", query, o.limit)
-	switch {
-	case err != nil:
+	return url.Values{
+		"tool":    {o.tool},
+		"user":    {o.user},
+		"tenant":  {o.tenant},
+		"code":    {o.code},
+		"subject": {o.subject},
+		"since":   {timeFilter(since)},
+		"until":   {timeFilter(until)},
+	}, nil
+}
+
+// timeFilter gives "", which is no filter, for the zero time.
+func timeFilter(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.RFC3339Nano)
+}
+
+func (c *cli) listCalls(ctx context.Context, options callsOptions) error {
+	filters, err := options.filters()
+	if err != nil {
 		return err
-	case o.follow:
-		return c.follow(api, query, records)
-	case o.limit > 0 && len(records) == o.limit:
-		defer c.warnf("These are the newest %d calls; --limit reads more.", o.limit)
 	}
-	if o.summary {
-		return c.summarise(records)
+	calls, err := c.api.Calls(ctx, filters, options.limit)
+	if err != nil {
+		return err
 	}
-	return tabulate(c, records, "time,trace id,user,tenant,tool,code,status,ms", func(r *audit.Record) []string {
-		return []string{clock(r.Time), r.TraceID, r.User, r.Tenant, toolOf(r), string(r.Code), blankIfZero(r.UpstreamStatus), strconv.FormatInt(r.DurationMS, 10)}
+	if options.follow {
+		return c.followCalls(ctx, filters, calls)
+	}
+
+	if options.summary {
+		err = c.printTallies(tallyCalls(calls))
+	} else {
+		err = c.printCalls(calls)
+	}
+	if options.limit > 0 && len(calls) == options.limit {
+		c.warnf("These are the newest %d calls; --limit reads more.", options.limit)
+	}
+	return err
+}
+
+func (c *cli) printCalls(calls []wire.Call) error {
+	titles := []string{"time", "trace id", "user", "tenant", "tool", "code", "status", "ms"}
+	return printList(c, calls, titles, func(call wire.Call) []string {
+		return []string{
+			formatTime(call.Time),
+			call.TraceID,
+			call.User,
+			call.Tenant,
+			toolOf(call),
+			string(call.Code),
+			blankIfZero(call.UpstreamStatus),
+			formatMS(call.DurationMS),
+		}
 	})
 }
 
 // toolOf falls back on the operation, for a trial of one that has no tool.
-func toolOf(r *audit.Record) string { return cmp.Or(r.Tool, r.Operation) }
-
-func (c *cli) sayRecord(r *audit.Record) {
-	for _, field := range [][2]string{
-		{"trace id", r.TraceID}, {"time", clock(r.Time)}, {"user", r.User}, {"tenant", r.Tenant}, {"key", r.KeyID}, {"admin", r.Admin},
-		{"tool", r.Tool}, {"service", r.Service}, {"version", r.Version}, {"operation", r.Operation}, {"digest", r.Digest},
-		{"code", string(r.Code)}, {"reason", r.Reason}, {"subject", r.Subject.String()},
-		{"status", blankIfZero(r.UpstreamStatus)}, {"ms", strconv.FormatInt(r.DurationMS, 10)},
-	} {
-		if field[1] != "" && field != [2]string{"subject", "null"} {
-			c.sayf("%-10s %s", field[0], field[1])
-		}
-	}
+func toolOf(call wire.Call) string {
+	return cmp.Or(call.Tool, call.Operation)
 }
 
-// tally is the calls of one tool that ended in one way.
+func (c *cli) showCall(ctx context.Context, traceID string) error {
+	call, err := c.api.Call(ctx, traceID)
+	if err != nil {
+		return err
+	}
+
+	sayField := func(label, value string) {
+		if value != "" {
+			c.sayf("%-10s %s", label, value)
+		}
+	}
+	sayField("trace id", call.TraceID)
+	sayField("time", formatTime(call.Time))
+	sayField("user", call.User)
+	sayField("tenant", call.Tenant)
+	sayField("key", call.KeyID)
+	sayField("admin", call.Admin)
+	sayField("tool", call.Tool)
+	sayField("service", call.Service)
+	sayField("version", call.Version)
+	sayField("operation", call.Operation)
+	sayField("digest", call.Digest)
+	sayField("code", string(call.Code))
+	sayField("reason", call.Reason)
+	if !call.Subject.IsNull() {
+		sayField("subject", call.Subject.String())
+	}
+	sayField("status", blankIfZero(call.UpstreamStatus))
+	sayField("ms", formatMS(call.DurationMS))
+	return printJSON(c, call)
+}
+
+// tally sums up the calls of one tool that ended in one way.
 type tally struct {
 	Tool     string       `json:"tool"`
 	Code     toolerr.Code `json:"code"`
@@ -107,63 +184,37 @@ type tally struct {
 	MaxMS    int64        `json:"max_ms"`
 }
 
-func (c *cli) summarise(records []*audit.Record) error {
-	durations := map[tally][]int64{}
-	for _, r := range records {
-		key := tally{Tool: toolOf(r), Code: r.Code}
-		durations[key] = append(durations[key], r.DurationMS)
+// tallyCalls returns the tallies in the order of their tools and codes.
+func tallyCalls(calls []wire.Call) []tally {
+	type kind struct {
+		tool string
+		code toolerr.Code
 	}
-	var tallies []*tally
-	for t, ms := range durations {
-		slices.Sort(ms)
-		tallies = append(tallies, &tally{t.Tool, t.Code, len(ms), ms[len(ms)/2], ms[len(ms)-1]})
+	durationsOf := map[kind][]int64{}
+	for _, call := range calls {
+		k := kind{tool: toolOf(call), code: call.Code}
+		durationsOf[k] = append(durationsOf[k], call.DurationMS)
 	}
-	slices.SortFunc(tallies, func(a, b *tally) int { return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Code, b.Code)) })
-	return tabulate(c, tallies, "tool,code,calls,median ms,max ms", func(t *tally) []string {
-		return []string{t.Tool, string(t.Code), strconv.Itoa(t.Calls), strconv.FormatInt(t.MedianMS, 10), strconv.FormatInt(t.MaxMS, 10)}
+
+	var tallies []tally
+	for k, durations := range durationsOf {
+		slices.Sort(durations)
+		tallies = append(tallies, tally{
+			Tool:     k.tool,
+			Code:     k.code,
+			Calls:    len(durations),
+			MedianMS: durations[len(durations)/2],
+			MaxMS:    slices.Max(durations),
+		})
+	}
+	slices.SortFunc(tallies, func(a, b tally) int {
+		return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Code, b.Code))
 	})
+	return tallies
 }
 
-// A record bears the time at which its call began, but appears when it ends. So each poll looks
-// back further than any call can last.
-const (
-	followWindow   = 40 * time.Second
-	followInterval = time.Second
-)
-
-// follow prints records, then each new one, and a write again when it is completed.
-func (c *cli) follow(api *client, query url.Values, records []*audit.Record) error {
-	floor, _ := time.Parse(time.RFC3339, query.Get("since"))
-	if len(records) > 0 {
-		floor = records[len(records)-1].Time
-	}
-	var shown map[string]toolerr.Code
-	for polled := time.Now(); ; {
-		current := make(map[string]toolerr.Code, len(records))
-		for _, r := range slices.Backward(records) {
-			if current[r.TraceID] = r.Code; shown[r.TraceID] != r.Code {
-				c.sayFollowed(r)
-			}
-		}
-		shown = current
-		select {
-		case <-api.ctx.Done():
-			return nil
-		case <-time.After(followInterval):
-		}
-		since := slices.MaxFunc([]time.Time{floor, polled.Add(-followWindow)}, time.Time.Compare)
-		query.Set("since", since.UTC().Format(time.RFC3339Nano))
-		polled = time.Now()
-		var err error
-		if records, err = collect[audit.Record](api, "/calls", query, 0); err != nil && api.ctx.Err() == nil {
-			return err
-		}
-	}
-}
-
-func (c *cli) sayFollowed(r *audit.Record) {
-	c.sayf("%s  %s  %s  %s  %s  %d ms", clock(r.Time), r.TraceID, r.User, toolOf(r), r.Code, r.DurationMS)
-	if line, err := json.Marshal(r); c.asJSON && err == nil {
-		c.printLines(string(line))
-	}
+func (c *cli) printTallies(tallies []tally) error {
+	return printList(c, tallies, []string{"tool", "code", "calls", "median ms", "max ms"}, func(t tally) []string {
+		return []string{t.Tool, string(t.Code), strconv.Itoa(t.Calls), formatMS(t.MedianMS), formatMS(t.MaxMS)}
+	})
 }

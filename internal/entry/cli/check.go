@@ -2,8 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -11,105 +12,146 @@ import (
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/toolerr"
 	"toolgate/internal/contract"
-	"toolgate/internal/entry/adminapi"
-	"toolgate/internal/state/catalog"
+	"toolgate/internal/entry/adminapi/wire"
 )
 
-const maxPages = 100
+// The results of an example.
+const (
+	examplePassed  = "pass"
+	exampleFailed  = "fail"
+	exampleSkipped = "skipped"
+)
 
 // verdict is the outcome of one example.
 type verdict struct {
 	Operation string `json:"operation"`
 	Example   string `json:"example"`
-	// Result is pass, fail or skipped.
-	Result  string       `json:"result"`
+	Result    string `json:"result"`
+	// Code and TraceID are those of the last page that was read.
 	Code    toolerr.Code `json:"code,omitzero"`
 	Pages   int          `json:"pages,omitzero"`
 	TraceID string       `json:"trace_id,omitzero"`
-	Detail  string       `json:"detail,omitzero"`
+	// Detail says why the example failed or was skipped.
+	Detail string `json:"detail,omitzero"`
+}
+
+func (v verdict) failed(format string, args ...any) verdict {
+	v.Result = exampleFailed
+	v.Detail = fmt.Sprintf(format, args...)
+	return v
 }
 
 func (c *cli) checkCommand() *cobra.Command {
-	var write bool
-	cmd := c.onVersion("check", "Run a version's examples through the gateway, even a draft's", func(api *client, ref catalog.Ref) error {
-		verdicts, err := checkVersion(api, ref, write)
-		if err != nil {
-			return err
-		}
-		if len(verdicts) == 0 {
-			c.warnf("%s has no examples, so nothing was checked: add examples to its operations", ref)
-		}
-		err = tabulate(c, verdicts, "result,operation,example,code,pages,trace id,detail", func(v *verdict) []string {
-			return []string{v.Result, v.Operation, v.Example, string(v.Code), blankIfZero(v.Pages), v.TraceID, v.Detail}
+	var runWrites bool
+	cmd := c.versionCommand("check", "Run a version's examples through the gateway, even a draft's",
+		func(ctx context.Context, ref wire.Ref) error {
+			return c.check(ctx, ref, runWrites)
 		})
-		for _, v := range verdicts {
-			if v.Result == "fail" {
-				return cmp.Or(err, errReported)
-			}
-		}
-		return err
-	})
-	cmd.Flags().BoolVar(&write, "write", false, "also run the examples of writes, which really happen")
+	cmd.Flags().BoolVar(&runWrites, "write", false, "also run the examples of writes, which really happen")
 	return cmd
 }
 
-func checkVersion(api *client, ref catalog.Ref, write bool) (verdicts []*verdict, err error) {
-	version, err := get[adminapi.VersionDetail](api, versionPath(ref))
+func (c *cli) check(ctx context.Context, ref wire.Ref, runWrites bool) error {
+	verdicts, err := c.runExamples(ctx, ref, runWrites)
+	if err != nil {
+		return err
+	}
+	if len(verdicts) == 0 {
+		c.warnf("%s has no examples, so nothing was checked: add examples to its operations", ref)
+	}
+
+	titles := []string{"result", "operation", "example", "code", "pages", "trace id", "detail"}
+	err = printList(c, verdicts, titles, func(v verdict) []string {
+		return []string{v.Result, v.Operation, v.Example, string(v.Code), blankIfZero(v.Pages), v.TraceID, v.Detail}
+	})
+	if err != nil {
+		return err
+	}
+
+	anyFailed := slices.ContainsFunc(verdicts, func(v verdict) bool {
+		return v.Result == exampleFailed
+	})
+	if anyFailed {
+		return errReported
+	}
+	return nil
+}
+
+func (c *cli) runExamples(ctx context.Context, ref wire.Ref, runWrites bool) ([]verdict, error) {
+	detail, err := c.api.Version(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	for i, op := range version.Document.Operations {
+
+	var verdicts []verdict
+	for i, op := range detail.Document.Operations {
+		isWrite := detail.Document.Contract(i).Effect() == contract.Write
 		for n, example := range op.Examples {
-			v := &verdict{Operation: op.ID, Example: cmp.Or(example.Name, strconv.Itoa(n+1)), Result: "pass"}
+			v := verdict{Result: exampleSkipped, Detail: "a write: run it with --write"}
+			if runWrites || !isWrite {
+				trial := wire.TryRequest{Operation: op.ID, As: example.As, Write: runWrites}
+				v, err = c.runExample(ctx, ref, trial, example)
+				if err != nil {
+					return nil, err
+				}
+			}
+			v.Operation = op.ID
+			v.Example = cmp.Or(example.Name, strconv.Itoa(n+1))
 			verdicts = append(verdicts, v)
-			if version.Document.Contract(i).Effect() == contract.Write && !write {
-				v.Result, v.Detail = "skipped", "a write: run it with --write"
-				continue
-			}
-			if err := v.run(api, ref, &example, write); err != nil {
-				return nil, err
-			}
-			if v.Detail != "" {
-				v.Result = "fail"
-			}
 		}
 	}
 	return verdicts, nil
 }
 
-// run tries an example and walks its pages to the end. It sets Detail if the example fails.
-func (v *verdict) run(api *client, ref catalog.Ref, example *contract.Example, write bool) error {
-	in := adminapi.TryRequest{Operation: v.Operation, Arguments: cmp.Or(example.Arguments, jsontree.NewObject()).Copy(), As: example.As, Write: write}
-	seen := map[string]bool{}
-	for expect := cmp.Or(example.Expect, toolerr.OK); ; {
-		res, err := send[adminapi.TryResult](api, http.MethodPost, versionPath(ref)+"/try", in)
+const maxPages = 100
+
+// runExample tries an example, and follows its pages to the end. Its error is one of the admin API's;
+// an example that goes wrong is a verdict.
+func (c *cli) runExample(
+	ctx context.Context,
+	ref wire.Ref,
+	trial wire.TryRequest,
+	example contract.Example,
+) (verdict, error) {
+	trial.Arguments = jsontree.NewObject()
+	if example.Arguments != nil {
+		trial.Arguments = example.Arguments.Copy()
+	}
+	expected := cmp.Or(example.Expect, toolerr.OK)
+	positionsSeen := map[string]bool{}
+
+	for page := 1; ; page++ {
+		tried, err := c.api.Try(ctx, ref, trial)
 		if err != nil {
-			return err
+			return verdict{}, err
 		}
-		v.Code, v.TraceID = res.Code, res.TraceID
-		v.Pages++
-		switch {
-		case res.Code != expect:
-			v.Detail = fmt.Sprintf("expected %s; %s", expect, cmp.Or(res.Reason, "it succeeded"))
-		case v.Pages == 1 && example.ExpectResult != nil && !sameResult(example.ExpectResult, res.Text):
-			v.Detail = fmt.Sprintf("expected %.200s, got %.200s", example.ExpectResult, res.Text)
-		case res.NextPage.IsNull():
-		case v.Pages == maxPages:
-			v.Detail = fmt.Sprintf("no end within %d pages; give the example a narrower filter or a larger limit", maxPages)
-		default:
-			if advance(in.Arguments, res.NextPage, seen) {
-				continue
-			}
-			v.Detail = fmt.Sprintf("the pages loop: %.200s comes twice", res.NextPage)
+		v := verdict{Result: examplePassed, Code: tried.Code, Pages: page, TraceID: tried.TraceID}
+
+		if tried.Code != expected {
+			return v.failed("expected %s; %s", expected, cmp.Or(tried.Reason, "it succeeded")), nil
 		}
-		return nil
+		if page == 1 && !isExpectedResult(example, tried.Text) {
+			return v.failed("expected %.200s, got %.200s", example.ExpectResult, tried.Text), nil
+		}
+		if tried.NextPage.IsNull() {
+			return v, nil
+		}
+		if page == maxPages {
+			return v.failed("no end within %d pages; give the example a narrower filter or a larger limit", maxPages), nil
+		}
+		if !turnPage(trial.Arguments, tried.NextPage, positionsSeen) {
+			return v.failed("the pages loop: %.200s comes twice", tried.NextPage), nil
+		}
 	}
 }
 
-// advance moves the arguments to the next page, unless its position has been seen.
-func advance(arguments, next *jsontree.Value, seen map[string]bool) bool {
-	for name, position := range next.Members() {
-		if seen[arguments.Get(name).String()] = true; seen[position.String()] {
+// turnPage changes the arguments to those of the next page. It reports false if that page's position has
+// been seen before.
+func turnPage(arguments, nextPage *jsontree.Value, seen map[string]bool) bool {
+	for name, position := range nextPage.Members() {
+		current := arguments.Get(name)
+		seen[current.String()] = true
+		if seen[position.String()] {
 			return false
 		}
 		arguments.Set(name, position)
@@ -117,9 +159,15 @@ func advance(arguments, next *jsontree.Value, seen map[string]bool) bool {
 	return true
 }
 
-// sameResult compares as JSON, or as text where a string is expected.
-func sameResult(expected []byte, text string) bool {
-	want, _ := jsontree.Parse(expected) // checked when the version was stored
-	got, _ := jsontree.Parse([]byte(text))
-	return jsontree.Equal(want, got) || want.Is(jsontree.String) && want.Text == text
+// isExpectedResult compares as JSON, or as plain text where a string is expected.
+func isExpectedResult(example contract.Example, text string) bool {
+	if example.ExpectResult == nil {
+		return true
+	}
+	want, _ := jsontree.Parse(example.ExpectResult) // It was checked when the version was stored.
+	if want.Is(jsontree.String) && want.Text == text {
+		return true
+	}
+	got, _ := jsontree.Parse([]byte(text)) // Text that is not JSON gives nil.
+	return jsontree.Equal(want, got)
 }

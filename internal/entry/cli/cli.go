@@ -1,4 +1,4 @@
-// Package cli is the toolgate command.
+// Package cli is the toolgate command. Each file holds one command, or one group of them.
 package cli
 
 import (
@@ -6,108 +6,153 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/app"
 	"toolgate/internal/base/release"
-	"toolgate/internal/contract"
-	"toolgate/internal/state/catalog"
+	"toolgate/internal/entry/adminclient"
+)
+
+// The exit statuses.
+const (
+	exitOK     = 0
+	exitFailed = 1
+	exitUsage  = 2
 )
 
 // cli is one run of the command.
 type cli struct {
-	out, errOut io.Writer
-	samples     Samples
-	asJSON      bool
-	// started is whether the command line was accepted.
+	out     io.Writer
+	errOut  io.Writer
+	api     *adminclient.Client
+	samples Samples
+
+	// asJSON is the --json flag.
+	asJSON bool
+	// started is whether cobra accepted the command line. An error before that is one of usage.
 	started bool
 }
 
+// httpClient waits longer than any request to the gateway can take. It follows no redirect, so a token
+// goes only where it was meant to.
+var httpClient = &http.Client{
+	Timeout: app.RequestTimeout + 5*time.Second,
+	CheckRedirect: func(*http.Request, []*http.Request) error {
+		return http.ErrUseLastResponse
+	},
+}
+
 // usageError is a command line that cannot be right.
-type usageError struct{ error }
+type usageError struct {
+	error
+}
 
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+func usagef(format string, args ...any) error {
+	return usageError{error: fmt.Errorf(format, args...)}
+}
 
-// errReported is a failure whose details have been printed.
+// errReported is a failure whose details have already been printed.
 var errReported = errors.New("failed")
 
-// Main runs the command and returns its exit status: 0, 1 (failed) or 2 (usage).
+// Main runs the command and returns its exit status: 0, 1 if it failed, or 2 for a wrong command line.
 func Main(ctx context.Context, args []string, samples Samples) int {
-	c := &cli{out: os.Stdout, errOut: os.Stderr, samples: samples}
-	root := group(release.Name, "Publish HTTP services as tools that assistants can use safely",
-		c.serveCommand(), c.hostsCommand(), c.applyCommand(), c.versionsCommand(), c.publishCommand(), c.unpublishCommand(),
-		c.activateCommand(), c.checkCommand(), c.toolsCommand(), c.keysCommand(), c.callsCommand(), c.eventsCommand(),
-		c.manifestCommand(), c.lintCommand(), c.diffCommand(), c.importCommand(), c.probeCommand(), c.connectCommand(),
-		c.adminTokenCommand(), c.tablesCommand())
-	root.Long = root.Short + ".\n\nCommands find the gateway by TOOLGATE_URL and TOOLGATE_ADMIN_TOKEN, or else use the local `toolgate serve`."
-	root.Version, root.SilenceErrors, root.SilenceUsage = release.Build(), true, true
-	root.PersistentFlags().BoolVar(&c.asJSON, "json", false, "print JSON, for programs")
+	c := &cli{
+		out:     os.Stdout,
+		errOut:  os.Stderr,
+		api:     adminclient.New(httpClient, findGateway),
+		samples: samples,
+	}
+	root := c.rootCommand()
 	root.SetArgs(args)
+
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
-		return 0
+		return exitOK
 	}
 	if !errors.Is(err, errReported) {
 		for line := range strings.Lines(err.Error()) {
 			c.warnf("toolgate: %s", strings.TrimSuffix(line, "\n"))
 		}
 	}
-	if _, usage := errors.AsType[usageError](err); usage || !c.started {
+
+	_, isUsageError := errors.AsType[usageError](err)
+	if isUsageError || !c.started {
 		c.warnf("Usage: %s (see --help)", cmd.UseLine())
-		return 2
+		return exitUsage
 	}
-	return 1
+	return exitFailed
 }
 
-// command returns a command that takes from least to most arguments.
-func (c *cli) command(use, short string, least, most int, run func(ctx context.Context, args []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: cobra.RangeArgs(least, most), RunE: func(cmd *cobra.Command, args []string) error {
-		c.started = true
-		return run(cmd.Context(), args)
-	}}
+func (c *cli) rootCommand() *cobra.Command {
+	root := group(release.Name, "Publish HTTP services as tools that assistants can use safely",
+		c.activateCommand(),
+		c.adminTokenCommand(),
+		c.applyCommand(),
+		c.callsCommand(),
+		c.checkCommand(),
+		c.connectCommand(),
+		c.diffCommand(),
+		c.eventsCommand(),
+		c.hostsCommand(),
+		c.importCommand(),
+		c.keysCommand(),
+		c.lintCommand(),
+		c.manifestCommand(),
+		c.probeCommand(),
+		c.publishCommand(),
+		c.serveCommand(),
+		c.tablesCommand(),
+		c.toolsCommand(),
+		c.unpublishCommand(),
+		c.versionsCommand(),
+	)
+	root.Long = root.Short + ".\n\n" +
+		"Commands find the gateway by TOOLGATE_URL and TOOLGATE_ADMIN_TOKEN, or else use the local `toolgate serve`."
+	root.Version = release.Build()
+	root.PersistentFlags().BoolVar(&c.asJSON, "json", false, "print JSON, for programs")
+
+	// Main prints errors itself, so that a terminal acts on none of their text.
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	return root
 }
 
-// many stands for any number of arguments.
-const many = 10_000
-
-// remote is command for one that needs the gateway.
-func (c *cli) remote(use, short string, least, most int, run func(api *client, args []string) error) *cobra.Command {
-	return c.command(use, short, least, most, func(ctx context.Context, args []string) error {
-		return run(&client{ctx: ctx}, args)
-	})
-}
-
+// group returns a command that only holds others. Run by itself, it prints its help and fails.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		cmd.SetOut(os.Stderr)
-		return errors.Join(cmd.Help(), errReported)
-	}}
+	cmd := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cmd.SetOut(os.Stderr)
+			return errors.Join(cmd.Help(), errReported)
+		},
+	}
 	cmd.AddCommand(commands...)
 	return cmd
 }
 
+// run adapts a function to cobra, and notes that the command line was accepted.
+func (c *cli) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c.started = true
+		return do(cmd.Context(), args)
+	}
+}
+
+// exactArgs accepts n arguments.
+func exactArgs(n int) cobra.PositionalArgs {
+	return cobra.RangeArgs(n, n)
+}
+
+// maxFiles is the most files that one command takes.
+const maxFiles = 10_000
+
 func readSettings(required ...string) (*app.Settings, error) {
 	return app.ReadSettings(os.Environ(), required...)
-}
-
-func parseRef(text string) (catalog.Ref, error) {
-	service, version, _ := strings.Cut(text, "@")
-	if !contract.ValidService(service) || !contract.ValidVersion(version) {
-		return catalog.Ref{}, usagef("%q is not SERVICE@VERSION, such as tasks@1; `toolgate versions` lists them", text)
-	}
-	return catalog.Ref{Service: service, Version: version}, nil
-}
-
-// onVersion is remote for a command whose one argument is a version.
-func (c *cli) onVersion(name, short string, run func(*client, catalog.Ref) error) *cobra.Command {
-	return c.remote(name+" SERVICE@VERSION", short, 1, 1, func(api *client, args []string) error {
-		ref, err := parseRef(args[0])
-		if err != nil {
-			return err
-		}
-		return run(api, ref)
-	})
 }

@@ -4,45 +4,85 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"toolgate/internal/app"
 	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/authoring/lint"
-	"toolgate/internal/base/identity"
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/call/secrets"
 	"toolgate/internal/contract"
-	"toolgate/internal/entry/adminapi"
-	"toolgate/internal/state/catalog"
+	"toolgate/internal/entry/adminapi/wire"
+	"toolgate/internal/entry/adminclient"
 )
 
 // Samples is what `serve --demo` starts and publishes.
 type Samples struct {
-	// Handler returns the upstreams, which take this value for the secret named Secret.
+	// Handler returns the sample upstreams, which take its argument as the value of the secret.
 	Handler func(secret string) http.Handler
-	Secret  string
-	// Files are service files, whose base URLs are on Addr.
+	// Secret is the name under which the service files know that secret.
+	Secret string
+	// Files holds the text of each service file. Their base URLs are on Addr.
 	Files []string
 	Addr  string
-	// As is whom the printed key stands for, and Call a tool with arguments to try.
-	As   contract.Persona
+	// As is whom the printed key stands for.
+	As contract.Persona
+	// Call is a tool and its arguments, as `probe` takes them, for a first try.
 	Call string
 }
 
-type demo struct {
-	Samples
-	server *http.Server
+// demoKeyFile keeps the demo's key in the data folder, so that an assistant stays connected over a restart.
+const demoKeyFile = "demo-key"
+
+// runningDemo is the sample upstreams, listening.
+type runningDemo struct {
+	samples Samples
+	server  *http.Server
+	// host is where they really are, which is not samples.Addr if that was taken.
 	host   string
+	secret string
 }
 
-// withSecret adds one secret to a source.
+func startDemo(samples Samples) (*runningDemo, error) {
+	listener, err := net.Listen("tcp", samples.Addr)
+	if err != nil {
+		listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	secret := rand.Text()
+	demo := &runningDemo{
+		samples: samples,
+		server:  &http.Server{Handler: samples.Handler(secret), ReadHeaderTimeout: 10 * time.Second},
+		host:    listener.Addr().String(),
+		secret:  secret,
+	}
+	go func() {
+		_ = demo.server.Serve(listener) // It always ends in an error, when it is stopped.
+	}()
+	return demo, nil
+}
+
+func (d *runningDemo) stop() {
+	_ = d.server.Close()
+}
+
+// addSecretTo returns a source that has the demo's secret as well as the user's own.
+func (d *runningDemo) addSecretTo(source secrets.Source) secrets.Source {
+	return withSecret{Source: source, name: d.samples.Secret, value: d.secret}
+}
+
+// withSecret is a source with one more secret.
 type withSecret struct {
 	secrets.Source
-	name, value string
+	name  string
+	value string
 }
 
 func (s withSecret) Get(ctx context.Context, name string) (string, error) {
@@ -52,46 +92,48 @@ func (s withSecret) Get(ctx context.Context, name string) (string, error) {
 	return s.Source.Get(ctx, name)
 }
 
-func (c *cli) startDemo(b *app.Backends) (*demo, error) {
-	listener, err := net.Listen("tcp", c.samples.Addr)
-	if err != nil {
-		if listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
-			return nil, err
-		}
-	}
-	secret := rand.Text()
-	b.Secrets = withSecret{b.Secrets, c.samples.Secret, secret}
-	d := &demo{c.samples, &http.Server{Handler: c.samples.Handler(secret), ReadHeaderTimeout: 10 * time.Second}, listener.Addr().String()}
-	go func() { _ = d.server.Serve(listener) }()
-	return d, nil
-}
+// publish makes the samples live, whatever an earlier run has left, and returns a key's token for them.
+func (d *runningDemo) publish(ctx context.Context, gateway adminclient.Gateway, dataDir string) (string, error) {
+	api := adminclient.New(httpClient, func() (adminclient.Gateway, error) {
+		return gateway, nil
+	})
 
-// publish makes the samples live, whatever an earlier run left, and returns a key for them.
-func (d *demo) publish(api *client, dir string) (key string, err error) {
-	if _, err := send[catalog.Host](api, http.MethodPut, "/hosts/"+d.host, adminapi.HostRequest{Private: true, HTTP: true}); err != nil {
+	if _, err := api.AllowHost(ctx, d.host, wire.HostRequest{Private: true, HTTP: true}); err != nil {
 		return "", err
 	}
-	for _, file := range d.Files {
-		if err := publishSample(api, strings.ReplaceAll(file, d.Addr, d.host)); err != nil {
+	for _, file := range d.samples.Files {
+		onRealHost := strings.ReplaceAll(file, d.samples.Addr, d.host)
+		if err := publishSample(ctx, api, onRealHost); err != nil {
 			return "", err
 		}
 	}
-	path := filepath.Join(dir, "demo-key")
-	if key, err = readToken(path); err != nil {
-		return "", err
-	}
-	// A key that the admin API knows, and turns away as not an admin's, is still good.
-	if _, err := get[adminapi.List[catalog.Host]](&client{api.ctx, api.url, key}, "/hosts"); refusedAs(err, "forbidden") {
-		return key, nil
-	}
-	made, err := send[adminapi.NewKey](api, http.MethodPost, "/keys", catalog.Grant{Caller: identity.Caller{Persona: d.As}})
+
+	keyPath := filepath.Join(dataDir, demoKeyFile)
+	token, err := readToken(keyPath)
 	if err != nil {
 		return "", err
 	}
-	return made.Token, writeToken(path, made.Token)
+	if token != "" && isAccepted(ctx, gateway.URL, token) {
+		return token, nil
+	}
+	key, err := api.CreateKey(ctx, wire.Grant{Persona: d.samples.As})
+	if err != nil {
+		return "", err
+	}
+	return key.Token, writeToken(keyPath, key.Token)
 }
 
-func publishSample(api *client, file string) error {
+// isAccepted reports whether an assistant could connect with a token.
+func isAccepted(ctx context.Context, baseURL, token string) bool {
+	session, err := openSession(ctx, baseURL+"/mcp", token)
+	if err != nil {
+		return false
+	}
+	_ = session.Close()
+	return true
+}
+
+func publishSample(ctx context.Context, api *adminclient.Client, file string) error {
 	tree, err := docfile.Parse([]byte(file), false, docfile.ServiceFile)
 	if err != nil {
 		return err
@@ -100,16 +142,20 @@ func publishSample(api *client, file string) error {
 	if doc == nil {
 		return errors.New(report.Faults[0].String())
 	}
-	draft, err := saveDraft(api, doc)
-	if refusedAs(err, catalog.CodeVersionFrozen) { // an earlier run had another port
-		doc.Version += "-" + contract.Digest([]byte(file))[:8]
-		draft, err = saveDraft(api, doc)
+
+	draft, err := api.SaveDraft(ctx, doc)
+	if refusal.CodeOf(err) == refusal.VersionFrozen {
+		// An earlier run published this version on another port, so this content needs a name of its own.
+		doc.Version = fmt.Sprintf("%s-%.8s", doc.Version, contract.Digest([]byte(file)))
+		draft, err = api.SaveDraft(ctx, doc)
 	}
-	if err == nil {
-		_, err = publish(api, draft.Ref, &draft.Digest)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = activate(api, draft.Ref, true)
+
+	if _, err := api.Publish(ctx, draft.Ref, &draft.Digest); err != nil {
+		return err
 	}
+	_, err = api.Activate(ctx, draft.Ref, wire.ActivateRequest{AllowBreaking: true})
 	return err
 }

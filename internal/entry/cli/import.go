@@ -9,58 +9,74 @@ import (
 	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/authoring/lint"
 	"toolgate/internal/authoring/openapi"
+	"toolgate/internal/base/printable"
 	"toolgate/internal/contract"
 )
 
 func (c *cli) importCommand() *cobra.Command {
-	var o openapi.Options
+	var options openapi.Options
 	var output string
-	cmd := c.command("import SPEC --service ID", "Turn an OpenAPI file into a service file, offline", 1, 1, func(_ context.Context, args []string) error {
-		if !contract.ValidService(o.Service) {
-			return usagef("--service takes at most 32 of a-z, 0-9 and _, starting with a letter")
-		}
-		if o.Version != "" && !contract.ValidVersion(o.Version) {
-			return usagef("--version takes at most 32 letters, digits, dots, _ and -, starting with a letter or digit")
-		}
-		if sameFile(args[0], output) {
-			return usagef("-o names the OpenAPI file itself")
-		}
-		res, err := openapi.Import(args[0], o)
-		if err == nil {
-			err = c.writeImport(res, output)
-		}
-		if err == nil {
-			c.summariseImport(res, output)
-		}
-		return err
-	})
+	cmd := &cobra.Command{
+		Use:   "import SPEC --service ID",
+		Short: "Turn an OpenAPI file into a service file, offline",
+		Args:  exactArgs(1),
+		RunE: c.run(func(_ context.Context, args []string) error {
+			return c.importSpec(args[0], output, options)
+		}),
+	}
+
 	flags := cmd.Flags()
-	flags.StringVar(&o.Service, "service", "", "the service's id, which starts each tool's name")
-	flags.StringVar(&o.Version, "version", "", "the version (default: the file's own)")
-	flags.StringVar(&o.BaseURL, "base-url", "", "where the service is; a bare origin keeps the file's base path")
-	flags.StringArrayVar(&o.Tags, "tag", nil, "only operations with this tag; repeat for more")
-	flags.StringArrayVar(&o.Only, "only", nil, "only the operation with this id; repeat for more")
-	flags.BoolVar(&o.Writes, "writes", false, "give writes a tool's name too")
+	flags.StringVar(&options.Service, "service", "", "the service's id, which starts each tool's name")
+	flags.StringVar(&options.Version, "version", "", "the version (default: the file's own)")
+	flags.StringVar(&options.BaseURL, "base-url", "", "where the service is; a bare origin keeps the file's base path")
+	flags.StringArrayVar(&options.Tags, "tag", nil, "only operations with this tag; repeat for more")
+	flags.StringArrayVar(&options.Only, "only", nil, "only the operation with this id; repeat for more")
+	flags.BoolVar(&options.Writes, "writes", false, "give writes a tool's name too")
 	flags.StringVarP(&output, "output", "o", "", "the file to write (default: standard output)")
-	_ = cmd.MarkFlagRequired("service") // fails only for a flag that is not there
+	_ = cmd.MarkFlagRequired("service") // It fails only for a flag that is not there.
 	return cmd
 }
 
-func sameFile(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(x, y)
+// importSpec writes to the file output, or to standard output if that is "".
+func (c *cli) importSpec(spec, output string, options openapi.Options) error {
+	if !contract.ValidService(options.Service) {
+		return usagef("--service takes at most 32 of a-z, 0-9 and _, starting with a letter")
+	}
+	if options.Version != "" && !contract.ValidVersion(options.Version) {
+		return usagef("--version takes at most 32 letters, digits, dots, _ and -, starting with a letter or digit")
+	}
+	if isSameFile(spec, output) {
+		return usagef("-o names the OpenAPI file itself")
+	}
+
+	imported, err := openapi.Import(spec, options)
+	if err != nil {
+		return err
+	}
+	if err := c.writeImport(imported, output); err != nil {
+		return err
+	}
+	c.summarizeImport(imported)
+	c.adviseAfterImport(imported, output)
+	return nil
 }
 
-func (c *cli) writeImport(res *openapi.Result, output string) error {
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func (c *cli) writeImport(imported *openapi.Result, output string) error {
 	encode := docfile.YAML
 	if c.asJSON || docfile.IsJSONName(output) {
 		encode = docfile.JSON
 	}
-	data, err := encode(res.Document)
+	data, err := encode(imported.Document)
 	if err != nil {
 		return err
 	}
+
 	if output != "" {
 		return os.WriteFile(output, data, 0o644)
 	}
@@ -68,30 +84,46 @@ func (c *cli) writeImport(res *openapi.Result, output string) error {
 	return err
 }
 
-// manyTools is where a list starts to crowd a model's context, and some clients stop.
-const manyTools = 100
-
-func (c *cli) summariseImport(res *openapi.Result, output string) {
-	for _, skip := range res.Skipped {
+// summarizeImport prints on standard error, since standard output may be the file.
+func (c *cli) summarizeImport(imported *openapi.Result) {
+	for _, skip := range imported.Skipped {
 		c.warnf("skipped %s: %s", skip.Operation, skip.Reason)
 	}
-	for _, note := range res.Notes {
+	for _, note := range imported.Notes {
 		c.warnf("note: %s", note)
 	}
-	c.warnf("Imported %d of %d operations; %d skipped.", res.Imported, res.Imported+len(res.Skipped), len(res.Skipped))
-	c.warnf("The tool list has %d tools and is %d KiB.", res.Tools, (res.ListBytes+1023)>>10)
-	if writes := res.Imported - res.Tools; writes > 0 {
-		c.warnf("Writes with no tool: %d. Add --writes, or a tool: line for each that you want.", writes)
+
+	skipped := len(imported.Skipped)
+	c.warnf("Imported %d of %d operations; %d skipped.", imported.Imported, imported.Imported+skipped, skipped)
+	c.warnf("The tool list has %d tools and is %d KiB.", imported.Tools, kibRoundedUp(imported.ListBytes))
+
+	withoutTool := imported.Imported - imported.Tools
+	if withoutTool > 0 {
+		c.warnf("Writes with no tool: %d. Add --writes, or a tool: line for each that you want.", withoutTool)
 	}
-	const fewer = "Choose fewer with --tag TAG or --only ID"
-	switch tooLarge := lint.CheckSize(res.Document.Append(nil), res.Imported); {
-	case res.Imported == 0:
+}
+
+func kibRoundedUp(bytes int) int {
+	const kib = 1024
+	return (bytes + kib - 1) / kib
+}
+
+// manyTools is where a list starts to crowd a model's context, and where some clients stop reading it.
+const manyTools = 100
+
+// adviseAfterImport says what to do next.
+func (c *cli) adviseAfterImport(imported *openapi.Result, output string) {
+	chooseFewer := "Choose fewer with --tag TAG or --only ID" + imported.TagHint
+	tooLarge := lint.CheckSize(imported.Document.Append(nil), imported.Imported)
+
+	switch {
+	case imported.Imported == 0:
 		c.warnf("warning: with no operations, this file cannot be applied.")
 	case tooLarge != nil:
-		c.warnf("warning: %s, so it cannot be applied. %s%s", tooLarge, fewer, res.TagHint)
-	case res.Imported > manyTools:
-		c.warnf("Models choose better among few tools. %s%s", fewer, res.TagHint)
+		c.warnf("warning: %s, so it cannot be applied. %s", tooLarge, chooseFewer)
+	case imported.Imported > manyTools:
+		c.warnf("Models choose better among few tools. %s", chooseFewer)
 	case output != "":
-		c.warnf("Next: review it, then toolgate apply %s --publish", shellQuote(output))
+		c.warnf("Next: review it, then toolgate apply %s --publish", printable.ShellWord(output))
 	}
 }

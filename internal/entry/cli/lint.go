@@ -9,131 +9,114 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"toolgate/internal/authoring/diff"
 	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/authoring/lint"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
-	"toolgate/internal/entry/adminapi"
+	"toolgate/internal/entry/adminapi/wire"
 )
 
-// finding is an error or a warning in a file.
-type finding struct {
-	File     string `json:"file"`
-	Line     int    `json:"line,omitzero"`
-	Severity string `json:"severity"`
-	contract.Finding
-}
-
+// The severities of a finding.
 const (
 	severityError   = "error"
 	severityWarning = "warning"
 )
 
-func (f *finding) String() string {
-	if f.Line == 0 { // the file could not be read, and the message names it
+// fileFinding is an error or a warning, with its place in a file.
+type fileFinding struct {
+	File string `json:"file"`
+	// Line is 0 if the file could not be read. The message then names the file itself.
+	Line     int    `json:"line,omitzero"`
+	Severity string `json:"severity"`
+	contract.Finding
+}
+
+func (f fileFinding) String() string {
+	if f.Line == 0 {
 		return f.Message
 	}
 	return fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Severity, f.Finding)
 }
 
-// lintFile returns a service file's document, unless a finding is an error.
-func lintFile(path string) (doc *contract.Document, findings []*finding) {
-	tree, err := docfile.Read(os.Open, path, docfile.ServiceFile)
-	if err != nil {
-		return nil, []*finding{{File: path, Severity: severityError, Finding: contract.Finding{Message: err.Error()}}}
-	}
-	doc, report := lint.Parse(tree)
-	for severity, list := range map[string][]contract.Finding{severityError: report.Faults, severityWarning: report.Warnings} {
-		for _, f := range list {
-			at, _ := jsontree.ParsePointer(f.Place)
-			findings = append(findings, &finding{path, max(tree.LineOf(at), 1), severity, f})
-		}
-	}
-	slices.SortStableFunc(findings, func(a, b *finding) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Line, b.Line))
-	})
-	return doc, findings
+// lintedFile is a service file, checked. Its findings are in the order of their lines.
+type lintedFile struct {
+	// doc is nil if there are errors.
+	doc      *contract.Document
+	errors   []fileFinding
+	warnings []fileFinding
 }
 
-// maxWarningsShown keeps the warnings of a large import from hiding what apply did.
-const maxWarningsShown = 10
-
-// readDocuments returns the documents of all the files, or prints why not.
-func (c *cli) readDocuments(paths []string, withWarnings bool) (docs []*contract.Document, err error) {
-	for _, path := range paths {
-		doc, findings := lintFile(path)
-		warnings := 0
-		for _, f := range findings {
-			if f.Severity == severityWarning {
-				warnings++
-			}
-			if f.Severity == severityError || withWarnings && warnings <= maxWarningsShown {
-				c.warnf("%s", f)
-			}
-		}
-		if withWarnings && warnings > maxWarningsShown {
-			c.warnf("%d more warnings: toolgate lint %s", warnings-maxWarningsShown, shellQuote(path))
-		}
-		if docs = append(docs, doc); doc == nil {
-			err = errReported
-		}
+func lintFile(path string) lintedFile {
+	tree, err := docfile.Read(os.Open, path, docfile.ServiceFile)
+	if err != nil {
+		unreadable := fileFinding{File: path, Severity: severityError}
+		unreadable.Message = err.Error()
+		return lintedFile{errors: []fileFinding{unreadable}}
 	}
-	return docs, err
+
+	doc, report := lint.Parse(tree)
+	return lintedFile{
+		doc:      doc,
+		errors:   locate(report.Faults, severityError, path, tree),
+		warnings: locate(report.Warnings, severityWarning, path, tree),
+	}
+}
+
+// locate finds the line of each finding in a file's tree, and sorts them by it.
+func locate(findings []contract.Finding, severity, path string, tree *jsontree.Value) []fileFinding {
+	var located []fileFinding
+	for _, finding := range findings {
+		place, _ := jsontree.ParsePointer(finding.Place) // Lint has made it from a pointer.
+		located = append(located, fileFinding{
+			File:     path,
+			Line:     max(tree.LineOf(place), 1),
+			Severity: severity,
+			Finding:  finding,
+		})
+	}
+	slices.SortStableFunc(located, func(a, b fileFinding) int {
+		return cmp.Compare(a.Line, b.Line)
+	})
+	return located
+}
+
+// warnOf prints findings on standard error, for a command whose output is something else.
+func (c *cli) warnOf(findings []fileFinding) {
+	for _, finding := range findings {
+		c.warnf("%s", finding)
+	}
 }
 
 func (c *cli) lintCommand() *cobra.Command {
-	return c.command("lint FILE...", "Check service files, offline", 1, many, func(_ context.Context, paths []string) (failure error) {
-		var all adminapi.List[finding]
-		for _, path := range paths {
-			doc, findings := lintFile(path)
-			for _, f := range findings {
-				c.sayf("%s", f)
-			}
-			if all.Items = append(all.Items, findings...); doc == nil {
-				failure = errReported
-			} else {
-				c.sayf("%s: ok (operations: %d)", path, len(doc.Operations))
-			}
-		}
-		return cmp.Or(emit(c, all), failure)
-	})
-}
-
-func (c *cli) diffCommand() *cobra.Command {
-	return c.remote("diff OLD NEW", "Show what a version breaks or widens; each side is a file or SERVICE@VERSION", 2, 2, func(api *client, sides []string) error {
-		old, err := c.readSide(api, sides[0])
-		if err != nil {
-			return err
-		}
-		next, err := c.readSide(api, sides[1])
-		if err != nil {
-			return err
-		}
-		var changes []*diff.Change
-		for _, change := range diff.Documents(old, next) {
-			changes = append(changes, &change)
-		}
-		if len(changes) == 0 && !c.asJSON {
-			c.sayf("No changes.")
-			return nil
-		}
-		return tabulate(c, changes, "kind,operation,change", func(ch *diff.Change) []string {
-			return []string{string(ch.Kind), ch.Operation, ch.Message}
-		})
-	})
-}
-
-// readSide takes a side for a file if there is one of that name.
-func (c *cli) readSide(api *client, side string) (*contract.Document, error) {
-	_, noFile := os.Stat(side)
-	if ref, err := parseRef(side); err == nil && noFile != nil {
-		v, err := get[adminapi.VersionDetail](api, versionPath(ref))
-		if err != nil {
-			return nil, err
-		}
-		return v.Document, nil
+	return &cobra.Command{
+		Use:   "lint FILE...",
+		Short: "Check service files, offline",
+		Args:  cobra.RangeArgs(1, maxFiles),
+		RunE:  c.run(c.lint),
 	}
-	docs, err := c.readDocuments([]string{side}, false)
-	return docs[0], err
+}
+
+func (c *cli) lint(_ context.Context, paths []string) error {
+	var all wire.List[fileFinding]
+	failed := false
+	for _, path := range paths {
+		file := lintFile(path)
+		for _, finding := range slices.Concat(file.errors, file.warnings) {
+			c.sayf("%s", finding)
+			all.Items = append(all.Items, finding)
+		}
+		if file.doc == nil {
+			failed = true
+			continue
+		}
+		c.sayf("%s: ok (operations: %d)", path, len(file.doc.Operations))
+	}
+
+	if err := printJSON(c, all); err != nil {
+		return err
+	}
+	if failed {
+		return errReported
+	}
+	return nil
 }

@@ -10,14 +10,19 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"toolgate/internal/entry/adminclient"
 )
 
-// How commands find a `serve` on this machine.
+// Commands need no settings to find a `toolgate serve` on the same machine. Each server adds a notice to
+// a file when it starts, and removes it when it stops. The notice leads to its data folder, which holds
+// its admin token.
 
 const (
 	defaultAddr = "127.0.0.1:8080"
-	tokenFile   = "admin-token"
-	// noticeFile lies in the default data folder, whatever folder the server uses.
+	// tokenFile lies in the server's own data folder.
+	tokenFile = "admin-token"
+	// noticeFile lies in the default data folder, whatever folder a server uses.
 	noticeFile = "serving.json"
 	// maxNotices bounds what killed servers leave behind.
 	maxNotices = 8
@@ -25,37 +30,74 @@ const (
 
 // notice says where a server is.
 type notice struct {
-	URL  string `json:"url"`
+	URL string `json:"url"`
+	// Data is its data folder.
 	Data string `json:"data"`
 }
 
 func defaultDataDir() (string, error) {
-	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
-		return filepath.Join(dir, "toolgate"), nil
+	dataHome := os.Getenv("XDG_DATA_HOME")
+	if dataHome != "" {
+		return filepath.Join(dataHome, "toolgate"), nil
 	}
 	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".local", "share", "toolgate"), err
-}
-
-// readNotices lists the servers that have started and not stopped, the last to start first.
-func readNotices() (all []notice) {
-	if dir, err := defaultDataDir(); err == nil {
-		data, _ := os.ReadFile(filepath.Join(dir, noticeFile))
-		_ = json.Unmarshal(data, &all)
+	if err != nil {
+		return "", err
 	}
-	return all
+	return filepath.Join(home, ".local", "share", "toolgate"), nil
 }
 
-func writeNotices(all []notice) error {
+// readNotices lists the servers that have started and not stopped, the last to start first. A file that
+// cannot be read lists none.
+func readNotices() []notice {
+	dir, err := defaultDataDir()
+	if err != nil {
+		return nil
+	}
+	data, err := os.ReadFile(filepath.Join(dir, noticeFile))
+	if err != nil {
+		return nil
+	}
+	var notices []notice
+	if err := json.Unmarshal(data, &notices); err != nil {
+		return nil
+	}
+	return notices
+}
+
+func writeNotices(notices []notice) error {
 	dir, err := defaultDataDir()
 	if err != nil {
 		return err
 	}
-	data, _ := json.Marshal(all[:min(len(all), maxNotices)])
-	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, noticeFile), data, 0o600))
+	data, err := json.Marshal(notices[:min(len(notices), maxNotices)])
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, noticeFile), data, 0o600)
 }
 
-// localServer returns the server at url, or with no url the last to start; else the zero notice.
+// others lists the other servers. One with this one's address or folder must have been killed, and is
+// left out.
+func (n notice) others() []notice {
+	return slices.DeleteFunc(readNotices(), func(other notice) bool {
+		return other.URL == n.URL || other.Data == n.Data
+	})
+}
+
+func (n notice) post() error {
+	return writeNotices(append([]notice{n}, n.others()...))
+}
+
+func (n notice) remove() {
+	_ = writeNotices(n.others()) // A notice that is left behind only makes a command fail to connect.
+}
+
+// localServer returns the notice of the server at url, or for "" that of the last one to start. If there
+// is none, its fields are empty.
 func localServer(url string) notice {
 	for _, n := range readNotices() {
 		if url == "" || url == n.URL {
@@ -64,15 +106,6 @@ func localServer(url string) notice {
 	}
 	return notice{}
 }
-
-// others leaves out any earlier server with this one's address or folder, which must have been killed.
-func (n notice) others() []notice {
-	return slices.DeleteFunc(readNotices(), func(other notice) bool { return other.URL == n.URL || other.Data == n.Data })
-}
-
-func (n notice) post() error { return writeNotices(append([]notice{n}, n.others()...)) }
-
-func (n notice) remove() { _ = writeNotices(n.others()) } // a notice left behind only fails to connect
 
 // readToken returns the token that a file holds, or "" if there is no such file.
 func readToken(path string) (string, error) {
@@ -83,30 +116,45 @@ func readToken(path string) (string, error) {
 	return strings.TrimSpace(string(data)), err
 }
 
-func writeToken(path, token string) error { return os.WriteFile(path, []byte(token+"\n"), 0o600) }
+func writeToken(path, token string) error {
+	return os.WriteFile(path, []byte(token+"\n"), 0o600)
+}
 
 // findURL returns the gateway's base URL.
 func findURL() (string, error) {
-	s, err := readSettings()
-	return cmp.Or(s.URL, localServer("").URL, "http://"+defaultAddr), err
+	settings, err := readSettings()
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(settings.URL, localServer("").URL, "http://"+defaultAddr), nil
 }
 
-// findGateway gives a local server's token to that server alone.
-func findGateway() (url, token string, err error) {
-	s, err := readSettings()
+// findGateway returns the gateway's base URL and an admin token for it. It gives a local server's token
+// to that server alone.
+func findGateway() (adminclient.Gateway, error) {
+	settings, err := readSettings()
 	if err != nil {
-		return "", "", err
+		return adminclient.Gateway{}, err
 	}
-	local := localServer(s.URL)
-	url, token = cmp.Or(s.URL, local.URL, "http://"+defaultAddr), s.AdminToken
-	if token == "" && url == local.URL {
-		token, err = readToken(filepath.Join(local.Data, tokenFile))
+	local := localServer(settings.URL)
+	gateway := adminclient.Gateway{
+		URL:   cmp.Or(settings.URL, local.URL, "http://"+defaultAddr),
+		Token: settings.AdminToken,
 	}
+	if gateway.Token == "" && gateway.URL == local.URL {
+		gateway.Token, err = readToken(filepath.Join(local.Data, tokenFile))
+		if err != nil {
+			return adminclient.Gateway{}, err
+		}
+	}
+
 	switch {
-	case err != nil || token != "":
-		return url, token, err
-	case s.URL == "" && local.URL == "":
-		return "", "", errors.New("no gateway is running here: start `toolgate serve`, or set TOOLGATE_URL and TOOLGATE_ADMIN_TOKEN")
+	case gateway.Token != "":
+		return gateway, nil
+	case settings.URL == "" && local.URL == "":
+		return adminclient.Gateway{}, errors.New(
+			"no gateway is running here: start `toolgate serve`, or set TOOLGATE_URL and TOOLGATE_ADMIN_TOKEN")
+	default:
+		return adminclient.Gateway{}, errors.New("set TOOLGATE_ADMIN_TOKEN to the admin token of " + gateway.URL)
 	}
-	return "", "", errors.New("set TOOLGATE_ADMIN_TOKEN to the admin token of " + url)
 }

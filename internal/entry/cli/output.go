@@ -5,88 +5,81 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jedib0t/go-pretty/v6/table"
 
-	"toolgate/internal/entry/adminapi"
+	"toolgate/internal/base/printable"
+	"toolgate/internal/entry/adminapi/wire"
 )
 
-// inert escapes what a terminal would act on: control characters, and marks that reorder text.
-// In JSON the result means the same.
-func inert(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			fmt.Fprintf(&b, `\u%04x`, r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
+// A command prints its outcome twice over: with sayf for people, and with printJSON for programs. The
+// --json flag lets only one of the two through. All of it goes through printable.Line, because much of
+// it is other people's text.
 
-// sayf prints one line for people, unless the output is JSON.
+// sayf prints one line for people. With --json it prints nothing.
 func (c *cli) sayf(format string, args ...any) {
 	if !c.asJSON {
-		fmt.Fprintln(c.out, inert(fmt.Sprintf(format, args...)))
+		fmt.Fprintln(c.out, printable.Line(fmt.Sprintf(format, args...)))
 	}
 }
 
-// warnf prints one line on standard error.
+// warnf prints one line on standard error, with or without --json.
 func (c *cli) warnf(format string, args ...any) {
-	fmt.Fprintln(c.errOut, inert(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.errOut, printable.Line(fmt.Sprintf(format, args...)))
 }
 
-// printLines prints text whose line ends are its own.
+// printLines prints text that is meant to have several lines.
 func (c *cli) printLines(text string) {
 	for line := range strings.Lines(text) {
-		fmt.Fprintln(c.out, inert(strings.TrimRight(line, "\r\n")))
+		fmt.Fprintln(c.out, printable.Line(strings.TrimRight(line, "\r\n")))
 	}
 }
 
-// emit prints a value for programs, if the output is JSON.
-func emit[T any](c *cli, value T) error {
+// printJSON prints a value for programs. Without --json it prints nothing.
+func printJSON[T any](c *cli, value T) error {
 	if !c.asJSON {
 		return nil
 	}
-	data, err := json.Marshal(value, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	c.printLines(string(data))
-	return err
-}
-
-// report prints the outcome of a request that succeeded, in one form or the other.
-func report[T any](c *cli, value *T, err error, say func(*T)) error {
+	data, err := json.Marshal(value,
+		json.Deterministic(true),
+		jsontext.WithIndent("  "),
+		jsontext.AllowInvalidUTF8(true),
+	)
 	if err != nil {
 		return err
 	}
-	say(value)
-	return emit(c, value)
+	c.printLines(string(data))
+	return nil
 }
 
-// tabulate prints a list, with a header of comma-separated titles.
-func tabulate[T any](c *cli, items []*T, header string, row func(*T) []string) error {
+// printList prints a table for people, or with --json the items as the admin API would list them.
+func printList[T any](c *cli, items []T, titles []string, cellsOf func(T) []string) error {
 	if c.asJSON {
-		return emit(c, adminapi.List[T]{Items: items})
+		return printJSON(c, wire.List[T]{Items: items})
 	}
-	cells := func(texts []string) (r table.Row) {
-		for _, text := range texts {
-			r = append(r, inert(text))
-		}
-		return r
-	}
+
 	t := table.NewWriter()
 	t.Style().Options = table.OptionsNoBordersAndSeparators
-	t.Style().Box.PaddingLeft, t.Style().Box.PaddingRight = "", "  "
+	t.Style().Box.PaddingLeft = ""
+	t.Style().Box.PaddingRight = "  "
 	t.SuppressTrailingSpaces()
-	t.AppendHeader(cells(strings.Split(header, ",")))
+
+	t.AppendHeader(tableRow(titles))
 	for _, item := range items {
-		t.AppendRow(cells(row(item)))
+		t.AppendRow(tableRow(cellsOf(item)))
 	}
 	_, err := fmt.Fprintln(c.out, t.Render())
 	return err
+}
+
+func tableRow(cells []string) table.Row {
+	var row table.Row
+	for _, cell := range cells {
+		row = append(row, printable.Line(cell))
+	}
+	return row
 }
 
 func yesNo(b bool) string {
@@ -96,11 +89,16 @@ func yesNo(b bool) string {
 	return "no"
 }
 
-func clock(t time.Time) string {
+// formatTime gives a time in UTC, to the second. The zero time is left blank.
+func formatTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
 	return t.UTC().Format(time.RFC3339)
+}
+
+func formatMS(ms int64) string {
+	return strconv.FormatInt(ms, 10)
 }
 
 func blankIfZero(n int) string {
@@ -108,12 +106,4 @@ func blankIfZero(n int) string {
 		return ""
 	}
 	return strconv.Itoa(n)
-}
-
-// shellQuote makes text one word of a command that someone will paste.
-func shellQuote(text string) string {
-	if text != "" && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_-./:@") == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -18,90 +18,131 @@ import (
 
 const urlHelp = "the gateway's URL (default: TOOLGATE_URL, or the local server)"
 
-// mcpURL takes a base URL or the endpoint itself, and "" for the gateway that the other commands use.
-func mcpURL(given string) (url string, err error) {
-	if url = given; url == "" {
-		url, err = findURL()
+// mcpEndpoint takes a base URL, the endpoint itself, or "" for the gateway that the other commands use.
+func mcpEndpoint(url string) (string, error) {
+	if url == "" {
+		found, err := findURL()
+		if err != nil {
+			return "", err
+		}
+		url = found
 	}
-	return strings.TrimSuffix(strings.TrimRight(url, "/"), "/mcp") + "/mcp", err
+	base := strings.TrimSuffix(strings.TrimRight(url, "/"), "/mcp")
+	return base + "/mcp", nil
+}
+
+// probeOptions is the command line of `probe`.
+type probeOptions struct {
+	token string
+	url   string
+	// tool is "" to list the tools.
+	tool      string
+	arguments string
 }
 
 func (c *cli) probeCommand() *cobra.Command {
-	var token, url string
-	cmd := c.command("probe --token TOKEN [TOOL [ARGUMENTS]]", "List the tools or call one, as an MCP client", 0, 2, func(ctx context.Context, args []string) error {
-		args = append(args, "", "")
-		arguments, err := jsontree.Parse([]byte(cmp.Or(args[1], "{}")))
-		if err != nil || !arguments.Is(jsontree.Object) {
-			return usagef(`ARGUMENTS must be a JSON object, such as '{"id": "a"}'`)
-		}
-		session, err := connectMCP(ctx, url, token)
-		if err != nil {
-			return err
-		}
-		defer session.Close()
-		if args[0] == "" {
-			return c.probeList(ctx, session)
-		}
-		return c.probeCall(ctx, session, args[0], arguments)
-	})
-	cmd.Flags().StringVar(&token, "token", "", "a key's token, or an access token")
-	cmd.Flags().StringVar(&url, "url", "", urlHelp)
-	_ = cmd.MarkFlagRequired("token") // fails only for a flag that is not there
+	var options probeOptions
+	cmd := &cobra.Command{
+		Use:   "probe --token TOKEN [TOOL [ARGUMENTS]]",
+		Short: "List the tools or call one, as an MCP client",
+		Args:  cobra.RangeArgs(0, 2),
+		RunE: c.run(func(ctx context.Context, args []string) error {
+			options.tool = optionalArg(args, 0)
+			options.arguments = optionalArg(args, 1)
+			return c.probe(ctx, options)
+		}),
+	}
+	cmd.Flags().StringVar(&options.token, "token", "", "a key's token, or an access token")
+	cmd.Flags().StringVar(&options.url, "url", "", urlHelp)
+	_ = cmd.MarkFlagRequired("token") // It fails only for a flag that is not there.
 	return cmd
 }
 
-func connectMCP(ctx context.Context, url, token string) (*mcpclient.Client, error) {
-	url, err := mcpURL(url)
+func (c *cli) probe(ctx context.Context, options probeOptions) error {
+	arguments, err := jsontree.Parse([]byte(cmp.Or(options.arguments, "{}")))
+	if err != nil || !arguments.Is(jsontree.Object) {
+		return usagef(`ARGUMENTS must be a JSON object, such as '{"id": "a"}'`)
+	}
+	endpoint, err := mcpEndpoint(options.url)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	session, err := mcpclient.NewStreamableHttpClient(url,
-		transport.WithHTTPBasicClient(httpClient), transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + token}))
-	if err == nil {
-		err = session.Start(ctx)
-	}
-	if err == nil {
-		_, err = session.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{
-			ClientInfo: mcp.Implementation{Name: release.Name + "-probe", Version: release.Build()},
-		}})
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot connect to %s: %w\ncheck that the gateway is running, and that the token is from `toolgate keys create`", url, err)
-	}
-	return session, nil
-}
 
-func (c *cli) probeList(ctx context.Context, session *mcpclient.Client) error {
+	session, err := openSession(ctx, endpoint, options.token)
+	if err != nil {
+		return fmt.Errorf("cannot connect to %s: %w\n"+
+			"check that the gateway is running, and that the token is from `toolgate keys create`", endpoint, err)
+	}
+	defer session.Close()
+
+	// A call needs the list too: the client learns there which arguments are also sent as headers.
 	list, err := session.ListTools(ctx, mcp.ListToolsRequest{})
 	if err != nil {
 		return err
 	}
-	tools := make([]*mcp.Tool, len(list.Tools))
-	for i := range tools {
-		tools[i] = &list.Tools[i]
+	if options.tool == "" {
+		return c.printTools(list.Tools)
 	}
-	return tabulate(c, tools, "tool,read only,description", func(t *mcp.Tool) []string {
-		return []string{t.Name, yesNo(*cmp.Or(t.Annotations.ReadOnlyHint, new(false))), fmt.Sprintf("%.120s", t.Description)}
+	return c.probeCall(ctx, session, options.tool, arguments)
+}
+
+// openSession connects as an assistant would. The gateway refuses it unless the token is good.
+func openSession(ctx context.Context, endpoint, token string) (*mcpclient.Client, error) {
+	session, err := mcpclient.NewStreamableHttpClient(endpoint,
+		transport.WithHTTPBasicClient(httpClient),
+		transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + token}),
+	)
+	if err != nil {
+		return nil, err
+	}
+	if err := session.Start(ctx); err != nil {
+		return nil, err
+	}
+
+	var initialize mcp.InitializeRequest
+	initialize.Params.ClientInfo = mcp.Implementation{Name: release.Name + "-probe", Version: release.Build()}
+	if _, err := session.Initialize(ctx, initialize); err != nil {
+		_ = session.Close()
+		return nil, err
+	}
+	return session, nil
+}
+
+func (c *cli) printTools(tools []mcp.Tool) error {
+	return printList(c, tools, []string{"tool", "read only", "description"}, func(tool mcp.Tool) []string {
+		hint := tool.Annotations.ReadOnlyHint
+		readOnly := hint != nil && *hint
+		return []string{tool.Name, yesNo(readOnly), fmt.Sprintf("%.120s", tool.Description)}
 	})
 }
 
 func (c *cli) probeCall(ctx context.Context, session *mcpclient.Client, tool string, arguments *jsontree.Value) error {
-	if _, err := session.ListTools(ctx, mcp.ListToolsRequest{}); err != nil { // the client learns there which arguments are headers too
-		return err
-	}
-	res, err := session.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments.String())}})
+	var call mcp.CallToolRequest
+	call.Params.Name = tool
+	call.Params.Arguments = json.RawMessage(arguments.String())
+	result, err := session.CallTool(ctx, call)
 	if err != nil {
 		return err
 	}
-	for _, content := range res.Content {
-		if text, ok := mcp.AsTextContent(content); !ok {
-			c.sayf("(content that is not text; --json prints it)")
-		} else if !c.asJSON {
-			c.printLines(text.Text)
-		}
+
+	if !c.asJSON {
+		c.printContent(result.Content)
 	}
-	if err := emit(c, res); err != nil || !res.IsError {
+	if err := printJSON(c, result); err != nil {
 		return err
 	}
-	return errReported
+	if result.IsError {
+		return errReported
+	}
+	return nil
+}
+
+func (c *cli) printContent(blocks []mcp.Content) {
+	for _, block := range blocks {
+		if text, ok := mcp.AsTextContent(block); ok {
+			c.printLines(text.Text)
+		} else {
+			c.sayf("(content that is not text; --json prints it)")
+		}
+	}
 }

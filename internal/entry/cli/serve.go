@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -14,74 +13,99 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/app"
+	"toolgate/internal/app/server"
 	"toolgate/internal/base/identity"
+	"toolgate/internal/base/printable"
+	"toolgate/internal/entry/adminclient"
 )
 
 type serveOptions struct {
-	addr, data string
-	demo       bool
+	addr    string
+	dataDir string
+	demo    bool
 }
 
 func (c *cli) serveCommand() *cobra.Command {
-	var o serveOptions
-	cmd := c.command("serve", "Run the whole gateway in this process", 0, 0, func(ctx context.Context, _ []string) error {
-		return c.serve(ctx, o)
-	})
-	cmd.Flags().StringVar(&o.addr, "addr", defaultAddr, "the address to listen on")
-	cmd.Flags().StringVar(&o.data, "data", "", "the data folder (default: toolgate in $XDG_DATA_HOME or ~/.local/share)")
-	cmd.Flags().BoolVar(&o.demo, "demo", false, "also start sample services, publish their tools and print a key")
+	var options serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the whole gateway in this process",
+		Args:  exactArgs(0),
+		RunE: c.run(func(ctx context.Context, _ []string) error {
+			return c.serve(ctx, options)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.addr, "addr", defaultAddr, "the address to listen on")
+	flags.StringVar(&options.dataDir, "data", "",
+		"the data folder (default: toolgate in $XDG_DATA_HOME or ~/.local/share)")
+	flags.BoolVar(&options.demo, "demo", false, "also start sample services, publish their tools and print a key")
 	return cmd
 }
 
-func (c *cli) serve(ctx context.Context, o serveOptions) error {
-	s, err := readSettings()
+// serve runs the gateway until ctx ends. It then lets the calls under way finish before it closes the store.
+func (c *cli) serve(ctx context.Context, options serveOptions) error {
+	settings, err := readSettings()
 	if err != nil {
 		return err
 	}
-	if o.data, err = makeDataDir(o.data); err != nil {
+	dataDir, err := makeDataDir(options.dataDir)
+	if err != nil {
 		return err
 	}
+
 	log := slog.New(slog.NewJSONHandler(c.errOut, nil))
-	backends, closeBackends, err := openBackends(ctx, s, o.data, log)
+	backends, err := openBackends(ctx, settings, dataDir, log)
 	if err != nil {
 		return err
 	}
-	defer closeBackends()
-	if err := settleAdminToken(s, o.data); err != nil {
+	defer backends.close()
+
+	if err := completeAdminToken(settings, dataDir); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", o.addr)
+	listener, err := net.Listen("tcp", options.addr)
 	if err != nil {
 		return fmt.Errorf("%w\nchoose another address with --addr", err)
 	}
 	defer listener.Close()
-	var d *demo
-	if o.demo {
-		if d, err = c.startDemo(&backends); err != nil {
+
+	var demo *runningDemo
+	if options.demo {
+		demo, err = startDemo(c.samples)
+		if err != nil {
 			return err
 		}
-		defer d.server.Close()
+		defer demo.stop()
+		backends.Secrets = demo.addSecretTo(backends.Secrets)
 	}
-	instance := app.New(s, backends)
+
+	instance := server.New(settings, backends.Backends)
 	defer instance.Close()
-	server := &http.Server{
-		Handler: instance.All(), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelError), MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: app.RequestTimeout, WriteTimeout: 2 * app.RequestTimeout, IdleTimeout: 2 * time.Minute,
-	}
-	here := notice{URL: localURL(listener), Data: o.data}
-	if others := here.others(); len(others) > 0 {
-		c.warnf("Until this server stops, commands go to it instead of the one started at %s.", others[0].URL)
-	}
-	if err := here.post(); err != nil {
-		c.warnf("Other commands will need TOOLGATE_URL and TOOLGATE_ADMIN_TOKEN to find this server: %v", err)
-	}
+
+	here := notice{URL: localURL(listener), Data: dataDir}
+	c.postNotice(here)
 	defer here.remove()
+
+	httpServer := newHTTPServer(instance.All(), log)
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	defer drain(ctx, server)
-	if err := c.announce(&client{ctx, here.URL, s.AdminToken}, here, d); err != nil {
+	go func() {
+		failed <- httpServer.Serve(listener)
+	}()
+	defer finishCalls(ctx, httpServer)
+
+	started := startedServer{notice: here}
+	if demo != nil {
+		gateway := adminclient.Gateway{URL: here.URL, Token: settings.AdminToken}
+		started.Key, err = demo.publish(ctx, gateway, dataDir)
+		if err != nil {
+			return fmt.Errorf("the demo cannot start: %w", err)
+		}
+	}
+	if err := c.announce(started); err != nil {
 		return err
 	}
+
 	select {
 	case <-ctx.Done():
 		return nil
@@ -90,41 +114,68 @@ func (c *cli) serve(ctx context.Context, o serveOptions) error {
 	}
 }
 
-// drain lets the calls under way end and be recorded.
-func drain(ctx context.Context, server *http.Server) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), app.RequestTimeout)
-	defer cancel()
-	_ = server.Shutdown(ctx) // past the timeout, the process ends them
+// newHTTPServer sets limits so that a slow client holds nothing for long. On AWS, API Gateway does that.
+func newHTTPServer(handler http.Handler, log *slog.Logger) *http.Server {
+	return &http.Server{
+		Handler:           handler,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       app.RequestTimeout,
+		WriteTimeout:      2 * app.RequestTimeout,
+		IdleTimeout:       2 * time.Minute,
+	}
 }
 
-func (c *cli) announce(api *client, here notice, d *demo) (err error) {
-	started := struct {
-		notice
-		Key string `json:"key,omitzero"`
-	}{notice: here}
-	if d != nil {
-		if started.Key, err = d.publish(api, here.Data); err != nil {
-			return fmt.Errorf("the demo cannot start: %w", err)
-		}
+// finishCalls stops taking requests, and waits for those under way to end and be recorded.
+func finishCalls(ctx context.Context, httpServer *http.Server) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), app.RequestTimeout)
+	defer cancel()
+	_ = httpServer.Shutdown(ctx) // Past the timeout, the end of the process ends them.
+}
+
+// postNotice lets other commands find this server. The server runs even if they cannot.
+func (c *cli) postNotice(here notice) {
+	others := here.others()
+	if len(others) > 0 {
+		c.warnf("Until this server stops, commands go to it instead of the one started at %s.", others[0].URL)
 	}
-	c.sayf("Toolgate is serving MCP at %s/mcp", here.URL)
-	c.sayf("Data: %s", here.Data)
-	if self := shellQuote(os.Args[0]); d == nil {
-		c.sayf("Next, in another terminal: %s hosts allow HOST, then %[1]s apply FILE --publish", self)
+	if err := here.post(); err != nil {
+		c.warnf("Other commands will need TOOLGATE_URL and TOOLGATE_ADMIN_TOKEN to find this server: %v", err)
+	}
+}
+
+// startedServer is what `serve` prints once it is ready.
+type startedServer struct {
+	notice
+	// Key is the demo's token, or "" without --demo.
+	Key string `json:"key,omitzero"`
+}
+
+func (c *cli) announce(started startedServer) error {
+	c.sayf("Toolgate is serving MCP at %s/mcp", started.URL)
+	c.sayf("Data: %s", started.Data)
+
+	self := printable.ShellWord(os.Args[0])
+	if started.Key == "" {
+		c.sayf("Next, in another terminal: %s hosts allow HOST, then %s apply FILE --publish", self, self)
 	} else {
 		c.sayf("Key:  %s", started.Key)
 		c.sayf("Next, in another terminal:")
 		c.sayf("  %s probe --token %s", self, started.Key)
 		c.sayf("  %s probe --token %s %s", self, started.Key, c.samples.Call)
 	}
-	return emit(c, started)
+	return printJSON(c, started)
 }
 
-func makeDataDir(dir string) (_ string, err error) {
+// makeDataDir creates the data folder, or the default one for "", and returns its absolute path.
+func makeDataDir(dir string) (string, error) {
 	if dir == "" {
-		if dir, err = defaultDataDir(); err != nil {
+		defaultDir, err := defaultDataDir()
+		if err != nil {
 			return "", fmt.Errorf("%w: name a data folder with --data", err)
 		}
+		dir = defaultDir
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", fmt.Errorf("%w\nname another data folder with --data", err)
@@ -132,24 +183,34 @@ func makeDataDir(dir string) (_ string, err error) {
 	return filepath.Abs(dir)
 }
 
-// settleAdminToken takes the root token or its hash from the settings, or else keeps one in dir.
-func settleAdminToken(s *app.Settings, dir string) (err error) {
-	if s.AdminTokenHash != "" {
-		if s.AdminToken != "" && !identity.Matches(s.AdminToken, s.AdminTokenHash) {
-			return errors.New(app.EnvAdminTokenHash + " is not the hash of " + app.EnvAdminToken + "; unset one of them")
+// completeAdminToken sees that the settings have the hash of a root token. If they name neither a token
+// nor a hash, the token is the one in the data folder, which is made on the first start.
+func completeAdminToken(settings *app.Settings, dataDir string) error {
+	if settings.AdminTokenHash != "" {
+		if settings.AdminToken != "" && !identity.Matches(settings.AdminToken, settings.AdminTokenHash) {
+			return fmt.Errorf("%s is not the hash of %s; unset one of them", app.EnvAdminTokenHash, app.EnvAdminToken)
 		}
 		return nil
 	}
-	path := filepath.Join(dir, tokenFile)
-	if s.AdminToken == "" {
-		s.AdminToken, err = readToken(path)
+
+	if settings.AdminToken == "" {
+		token, err := readOrMakeAdminToken(filepath.Join(dataDir, tokenFile))
+		if err != nil {
+			return err
+		}
+		settings.AdminToken = token
 	}
-	if s.AdminToken == "" && err == nil {
-		s.AdminToken = identity.NewAdminToken()
-		err = writeToken(path, s.AdminToken)
+	settings.AdminTokenHash = identity.Hash(settings.AdminToken)
+	return nil
+}
+
+func readOrMakeAdminToken(path string) (string, error) {
+	token, err := readToken(path)
+	if err != nil || token != "" {
+		return token, err
 	}
-	s.AdminTokenHash = identity.Hash(s.AdminToken)
-	return err
+	token = identity.NewAdminToken()
+	return token, writeToken(path, token)
 }
 
 // localURL is how this machine reaches a listener.

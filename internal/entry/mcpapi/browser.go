@@ -3,61 +3,63 @@ package mcpapi
 import (
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"toolgate/internal/base/address"
 )
 
-// admit keeps out web pages that were not invited, and speaks CORS to the others. It reports false
-// if it has answered.
-func (h *handler) admit(w http.ResponseWriter, r *http.Request) bool {
-	if h.rebound(r) {
+// answerBrowser deals with what web pages send. It refuses a page that was not invited, answers a CORS
+// preflight, and sets the CORS headers for any other request. It reports whether it has answered.
+func (h *handler) answerBrowser(w http.ResponseWriter, r *http.Request) bool {
+	if h.looksLikeDNSRebinding(r) {
 		writeRefusal(w, http.StatusForbidden, "this Host is not the gateway's; behind a proxy, set TOOLGATE_PUBLIC_URL")
-		return false
-	}
-	if r.Header["Origin"] == nil {
 		return true
 	}
+	if _, fromPage := r.Header["Origin"]; !fromPage {
+		return false
+	}
+
 	origin := r.Header.Get("Origin")
 	if !h.allowsOrigin(strings.ToLower(origin), r.Host) {
 		writeRefusal(w, http.StatusForbidden, "this Origin is not in TOOLGATE_ALLOWED_ORIGINS")
-		return false
+		return true
 	}
 	header := w.Header()
 	header.Set("Access-Control-Allow-Origin", origin)
 	header.Set("Access-Control-Expose-Headers", "WWW-Authenticate")
 	header.Set("Vary", "Origin")
 	if r.Method != http.MethodOptions {
-		return true
-	}
-	header.Set("Access-Control-Allow-Methods", "GET, POST")
-	header.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers")) // Mcp-Param-* has no fixed list
-	header.Set("Access-Control-Max-Age", "600")
-	w.WriteHeader(http.StatusNoContent)
-	return false
-}
-
-// allowsOrigin takes the gateway's own origin from the request only on loopback, where no one
-// else can own the name.
-func (h *handler) allowsOrigin(origin, host string) bool {
-	return slices.Contains(h.AllowedOrigins, origin) || IsLoopback(host) && origin == "http://"+strings.ToLower(host)
-}
-
-// rebound reports a request that reached a loopback listener under a foreign name, as one does
-// after DNS rebinding.
-func (h *handler) rebound(r *http.Request) bool {
-	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	if !ok || !local.IP.IsLoopback() || IsLoopback(r.Host) {
 		return false
 	}
-	public, err := url.Parse(h.PublicURL)
-	return err != nil || !strings.EqualFold(public.Hostname(), (&url.URL{Host: r.Host}).Hostname())
+
+	// The preflight may have the headers that it asks for, since Mcp-Param-* has no fixed list.
+	header.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+	header.Set("Access-Control-Allow-Methods", "GET, POST")
+	header.Set("Access-Control-Max-Age", "600")
+	w.WriteHeader(http.StatusNoContent)
+	return true
 }
 
-// IsLoopback reports whether name[:port] can only mean this machine.
-func IsLoopback(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	addr, err := netip.ParseAddr(name)
-	return err == nil && addr.IsLoopback() || strings.EqualFold(name, "localhost")
+// allowsOrigin takes the gateway's own origin from the request only on loopback, where no one else can
+// own the name.
+func (h *handler) allowsOrigin(origin, host string) bool {
+	isOwnOrigin := address.IsLoopback(host) && origin == "http://"+strings.ToLower(host)
+	return isOwnOrigin || slices.Contains(h.AllowedOrigins, origin)
+}
+
+// looksLikeDNSRebinding recognises a request that reached a loopback listener under a foreign name. A web
+// page can cause one by pointing its own name at 127.0.0.1. So does a local proxy, but that uses the
+// public name.
+func (h *handler) looksLikeDNSRebinding(r *http.Request) bool {
+	listener, known := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	onLoopback := known && listener.IP.IsLoopback()
+	if !onLoopback || address.IsLoopback(r.Host) {
+		return false
+	}
+
+	public, err := url.Parse(h.PublicURL)
+	isPublicName := err == nil && strings.EqualFold(public.Hostname(), address.Hostname(r.Host))
+	return !isPublicName
 }

@@ -5,41 +5,61 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
+
 	"toolgate/internal/base/identity"
-	"toolgate/internal/base/jsontree"
-	"toolgate/internal/state/catalog"
 )
 
-// metadataPath is where RFC 9728 puts a resource server's description.
-const metadataPath = "/.well-known/oauth-protected-resource"
-
-// credential verifies an access token. A key is left to the catalog, which checks it in the same
-// read as all else that the request needs.
-func (h *handler) credential(r *http.Request) (catalog.Credential, error) {
+// proofOf reads a request's bearer token. An access token is verified here. A key is left to the catalog,
+// which checks it in the same read as everything else that the request needs.
+func (h *handler) proofOf(r *http.Request) (identity.Proof, error) {
 	token := identity.Bearer(r.Header)
 	if _, isKey := identity.KeyID(token); isKey {
-		return catalog.Credential{Token: token}, nil
+		return identity.Proof{KeyToken: token}, nil
 	}
 	if h.Verifier == nil {
-		return catalog.Credential{}, identity.ErrUnauthenticated
+		return identity.Proof{}, identity.ErrUnauthenticated
 	}
-	caller, err := h.Verifier.Verify(r.Context(), token)
-	return catalog.Credential{Caller: caller}, err
+
+	principal, err := h.Verifier.Verify(r.Context(), token)
+	return identity.Proof{Verified: principal}, err
 }
 
-func (h *handler) baseURL(r *http.Request) string {
-	return cmp.Or(h.PublicURL, cmp.Or(r.URL.Scheme, "http")+"://"+r.Host) // only a Lambda event gives a scheme
-}
-
+// challenge returns the WWW-Authenticate header of a 401. It leads a client to the metadata, and from
+// there to the issuer.
 func (h *handler) challenge(r *http.Request) string {
 	challenge := `Bearer realm="toolgate"`
 	if r.Header.Get("Authorization") != "" {
 		challenge += `, error="invalid_token"`
 	}
 	if h.Verifier != nil {
-		challenge += ", resource_metadata=" + strconv.Quote(h.baseURL(r)+metadataPath+"/mcp")
+		challenge += ", resource_metadata=" + strconv.Quote(h.baseURL(r)+metadataPath+endpointPath)
 	}
 	return challenge
+}
+
+func (h *handler) baseURL(r *http.Request) string {
+	if h.PublicURL != "" {
+		return h.PublicURL
+	}
+	// Only a request that comes from a Lambda event has a scheme.
+	return cmp.Or(r.URL.Scheme, "http") + "://" + r.Host
+}
+
+// metadataPath is where RFC 9728 puts a resource server's description.
+const metadataPath = "/.well-known/oauth-protected-resource"
+
+// isMetadataPath accepts both places at which clients look.
+func isMetadataPath(path string) bool {
+	return path == metadataPath || path == metadataPath+endpointPath
+}
+
+// resourceMetadata is the description of RFC 9728.
+type resourceMetadata struct {
+	Resource             string   `json:"resource"`
+	AuthorizationServers []string `json:"authorization_servers"`
+	Scopes               []string `json:"scopes_supported"`
+	BearerMethods        []string `json:"bearer_methods_supported"`
 }
 
 func (h *handler) serveMetadata(w http.ResponseWriter, r *http.Request) {
@@ -48,9 +68,13 @@ func (h *handler) serveMetadata(w http.ResponseWriter, r *http.Request) {
 		writeRefusal(w, http.StatusMethodNotAllowed, "read this with GET")
 		return
 	}
-	metadata := text("resource", h.baseURL(r)+"/mcp").
-		Add("authorization_servers", jsontree.NewStrings(h.Verifier.Issuer)).
-		Add("scopes_supported", jsontree.NewStrings(h.Verifier.WriteScope)).
-		Add("bearer_methods_supported", jsontree.NewStrings("header"))
-	writeJSON(w, http.StatusOK, metadata.Append(nil))
+
+	metadata := resourceMetadata{
+		Resource:             h.baseURL(r) + endpointPath,
+		AuthorizationServers: []string{h.Verifier.Issuer},
+		Scopes:               []string{h.Verifier.WriteScope},
+		BearerMethods:        []string{"header"},
+	}
+	body, _ := json.Marshal(metadata, encoding) // It holds only strings.
+	writeJSON(w, http.StatusOK, body)
 }

@@ -7,79 +7,107 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate/internal/authoring/diff"
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
 
-// activationStep is how many names change in one transaction.
-const activationStep = 80
+// namesPerCommit leaves room in store.MaxCommitItems for the revision and the event.
+const namesPerCommit = 80
 
 // Activation is what activating a version changed, by tool name.
 type Activation struct {
 	Ref
-	Digest   string   `json:"digest"`
-	Mapped   []string `json:"mapped"`
-	Moved    []string `json:"moved"`
-	Unmapped []string `json:"unmapped"`
+	Digest string
+	// Mapped holds the names that were not mapped before.
+	Mapped []string
+	// Moved holds the names that were mapped to another version or operation.
+	Moved []string
+	// Unmapped holds the names whose operation the version lacks.
+	Unmapped []string
 }
+
+// BreakFinder describes each way in which going from one contract to another would break a caller.
+// The new contract is nil if the tool goes away.
+//
+// It is passed in so that the catalog, which every function links, need not link the diff.
+type BreakFinder func(from, to *contract.Contract) []string
 
 // move is the change to one name.
 type move struct {
+	name string
+	// item is the name's item as it was read, and from its content. From is nil for a new name.
 	item store.Item
-	old  *mapping // nil for a new name
-	// to is nil if the name is unmapped.
+	from *mapping
+	// to is the contract that the name will have. It is nil if the name is dropped.
 	to *contract.Contract
 }
 
-// Activate makes a published version the one behind its service's tools. All is checked before
-// anything changes. More than activationStep names change in several steps, and repeating an
-// activation that was cut short completes it.
-func (c *Catalog) Activate(ctx context.Context, actor string, ref Ref, allowBreaking bool) (*Activation, error) {
+// Activate makes a published version the one behind its service's tools. It refuses if findBreaks
+// finds that a live tool would break; a nil findBreaks allows that.
+//
+// All is checked before anything changes. More than namesPerCommit names change in several commits,
+// and repeating an activation that was cut short completes it.
+func (c *Catalog) Activate(
+	ctx context.Context,
+	by *identity.Principal,
+	ref Ref,
+	findBreaks BreakFinder,
+) (*Activation, error) {
+	// What was committed before a conflict is not planned again, so this gathers over all attempts.
 	done := &Activation{Ref: ref}
-	return retry(ctx, func() (*Activation, error) {
+
+	err := retry(ctx, func() error {
 		revision, err := c.get(ctx, revisionKey)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		v, err := c.Version(ctx, ref)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		done.Digest = v.Digest
+
 		moves, err := c.planActivation(ctx, v)
-		if err == nil && !allowBreaking {
-			err = c.refuseBreaking(ctx, v, moves)
-		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for step := range slices.Chunk(moves, activationStep) {
-			if revision, err = c.commitMoves(ctx, actor, v, step, revision); err != nil {
-				return nil, err
+		if findBreaks != nil {
+			if err := c.refuseBreaks(ctx, v, moves, findBreaks); err != nil {
+				return err
 			}
-			done.add(step)
 		}
-		return done, nil
+
+		for batch := range slices.Chunk(moves, namesPerCommit) {
+			revision, err = c.commitMoves(ctx, by, v, batch, revision)
+			if err != nil {
+				return err
+			}
+			done.add(batch)
+		}
+		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return done, nil
 }
 
 func (a *Activation) add(moves []move) {
 	for _, m := range moves {
 		switch {
 		case m.to == nil:
-			a.Unmapped = append(a.Unmapped, m.item.Sort)
-		case m.wasMapped():
-			a.Moved = append(a.Moved, m.item.Sort)
+			a.Unmapped = append(a.Unmapped, m.name)
+		case m.from.isMapped():
+			a.Moved = append(a.Moved, m.name)
 		default:
-			a.Mapped = append(a.Mapped, m.item.Sort)
+			a.Mapped = append(a.Mapped, m.name)
 		}
 	}
 }
 
-func (m *move) wasMapped() bool { return m.old != nil && m.old.State == mapped }
-
-// planActivation returns the names that must change, in order.
+// planActivation returns the moves that activating a version needs, in the order of their names.
 func (c *Catalog) planActivation(ctx context.Context, v *Version) ([]move, error) {
 	if err := v.requirePublished(); err != nil {
 		return nil, err
@@ -88,91 +116,132 @@ func (c *Catalog) planActivation(ctx context.Context, v *Version) ([]move, error
 	if err != nil {
 		return nil, err
 	}
-	items, err := c.table.Query(ctx, store.Range{Partition: toolPartition})
+	toolItems, err := c.table.Query(ctx, store.Range{Partition: toolPartition})
 	if err != nil {
 		return nil, err
 	}
-	byID, moves := map[string]*contract.Contract{}, map[string]move{}
-	for i, op := range doc.Operations {
-		if byID[op.ID] = doc.Contract(i); op.Tool != "" {
-			moves[op.Tool] = move{item: store.Item{Key: toolKey(op.Tool)}, to: byID[op.ID]}
-		}
+	wanted, err := wantedMoves(v, doc, toolItems)
+	if err != nil {
+		return nil, err
 	}
-	for _, it := range items {
-		m, named := moves[it.Sort]
-		old, _ := decodeMapping(it) // nil if damaged
-		switch ours := old != nil && old.Service == v.Service; {
-		case named && !ours:
-			return nil, nameTaken(it.Sort, old)
-		case named:
-		case ours && (old.State == mapped || old.State == dropped && old.Digest == v.Digest):
-			m.to = byID[old.Operation]
-		default:
+
+	var moves []move
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		m := wanted[name]
+		if m.isAlreadyMade(v) {
 			continue
 		}
-		m.item, m.old = it, old
-		moves[it.Sort] = m
-	}
-	var plan []move
-	for _, name := range slices.Sorted(maps.Keys(moves)) {
-		m := moves[name]
 		if m.to != nil {
-			if m.wasMapped() && m.old.same(new(v.target(m.to.Operation.ID))) {
-				continue
-			}
 			if err := requireMappable(m.to); err != nil {
 				return nil, err
 			}
 		}
-		plan = append(plan, m)
+		moves = append(moves, m)
 	}
-	return plan, nil
+	return moves, nil
 }
 
-// commitMoves returns the revision that it wrote, for the next step to rely on.
-func (c *Catalog) commitMoves(ctx context.Context, actor string, v *Version, moves []move, revision store.Item) (store.Item, error) {
-	var tx transaction
-	for _, m := range moves {
-		if m.to == nil {
-			put(&tx, m.item, mapping{m.old.Target, dropped})
-		} else {
-			put(&tx, m.item, mapping{v.target(m.to.Operation.ID), mapped})
+// wantedMoves says where each of a service's names should point once a version is active. A name that
+// the document gives with `tool:` goes to that operation. Any other follows the operation that it has.
+func wantedMoves(v *Version, doc *contract.Document, toolItems []store.Item) (map[string]move, error) {
+	moves := map[string]move{}
+	contractOf := map[string]*contract.Contract{}
+	for i, op := range doc.Operations {
+		contractOf[op.ID] = doc.Contract(i)
+		if op.Tool != "" {
+			unused := store.Item{Key: toolKey(op.Tool)}
+			moves[op.Tool] = move{name: op.Tool, item: unused, to: contractOf[op.ID]}
 		}
 	}
-	revision = tx.bumpRevision(revision)
-	var step Activation
-	step.add(moves)
-	e := v.event(actor, "version.activate")
-	e.Detail += fmt.Sprintf(", mapped: %v, moved: %v, unmapped: %v", step.Mapped, step.Moved, step.Unmapped)
-	return revision, c.commit(ctx, &tx, e)
+
+	for _, it := range toolItems {
+		name := it.Sort
+		named, inDocument := moves[name]
+		current, _ := decodeMapping(it) // A damaged item gives nil, and so is no service's.
+		ours := current != nil && current.Service == v.Service
+
+		switch {
+		case inDocument && !ours:
+			return nil, nameTaken(name, current)
+		case inDocument:
+			moves[name] = move{name: name, item: it, from: current, to: named.to}
+		case ours && current.followsActivationOf(v):
+			moves[name] = move{name: name, item: it, from: current, to: contractOf[current.Operation]}
+		}
+	}
+	return moves, nil
 }
 
-// refuseBreaking compares each live tool with what it would become.
-func (c *Catalog) refuseBreaking(ctx context.Context, v *Version, moves []move) error {
+// followsActivationOf reports whether a name moves to a version that does not give it with `tool:`.
+// A dropped name comes back only with the very version that it had, as in a rollback.
+func (m *mapping) followsActivationOf(v *Version) bool {
+	if m.State == dropped {
+		return m.Digest == v.Digest
+	}
+	return m.State == mapped
+}
+
+func (m *move) isAlreadyMade(v *Version) bool {
+	if m.to == nil || !m.from.isMapped() {
+		return false
+	}
+	return m.from.sameAs(v.target(m.to.Operation.ID))
+}
+
+// refuseBreaks compares each live tool with what it would become.
+func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, moves []move, findBreaks BreakFinder) error {
 	var tools []*Tool
 	becomes := map[string]*contract.Contract{}
 	for _, m := range moves {
-		if m.wasMapped() {
-			tools, becomes[m.item.Sort] = append(tools, &Tool{Name: m.item.Sort, Target: m.old.Target}), m.to
+		if m.from.isMapped() {
+			tools = append(tools, &Tool{Name: m.name, Target: m.from.Target})
+			becomes[m.name] = m.to
 		}
 	}
 	if _, err := c.markLive(ctx, tools); err != nil {
 		return err
 	}
-	tools = slices.DeleteFunc(tools, func(t *Tool) bool { return !t.Live })
+
 	var breaks []contract.Finding
-	err := c.eachContract(ctx, tools, func(tool *Tool, old *storedContract) {
-		for _, change := range diff.Contracts(&old.Contract, becomes[tool.Name]) {
-			if change.Kind == diff.Breaks {
-				breaks = append(breaks, contract.Finding{Place: tool.Name, Message: change.Message})
-			}
+	err := c.eachContract(ctx, onlyLive(tools), func(tool *Tool, current *storedContract) {
+		for _, message := range findBreaks(&current.Contract, becomes[tool.Name]) {
+			breaks = append(breaks, contract.Finding{Place: tool.Name, Message: message})
 		}
 	})
 	if err != nil || len(breaks) == 0 {
 		return err
 	}
-	slices.SortStableFunc(breaks, func(a, b contract.Finding) int { return strings.Compare(a.Place, b.Place) })
-	refusal := refuse(CodeBreakingChange, "activating %s would break live tools, so nothing changed", v.Ref)
-	refusal.Details = breaks
-	return refusal
+
+	slices.SortStableFunc(breaks, func(a, b contract.Finding) int {
+		return strings.Compare(a.Place, b.Place)
+	})
+	refused := refusal.New(refusal.BreakingChange, "activating %s would break live tools, so nothing changed", v.Ref)
+	refused.Details = breaks
+	return refused
+}
+
+// commitMoves commits on the condition that the revision has not changed. It returns the revision
+// that it wrote, for the next commit to depend on.
+func (c *Catalog) commitMoves(
+	ctx context.Context,
+	by *identity.Principal,
+	v *Version,
+	moves []move,
+	revision store.Item,
+) (store.Item, error) {
+	var tx transaction
+	for _, m := range moves {
+		if m.to == nil {
+			put(&tx, m.item, mapping{Target: m.from.Target, State: dropped})
+		} else {
+			put(&tx, m.item, mapping{Target: *v.target(m.to.Operation.ID), State: mapped})
+		}
+	}
+	nextRevision := tx.advanceRevision(revision)
+
+	var names Activation
+	names.add(moves)
+	event := v.event(by, "version.activate")
+	event.Detail += fmt.Sprintf(", mapped: %v, moved: %v, unmapped: %v", names.Mapped, names.Moved, names.Unmapped)
+	return nextRevision, c.commit(ctx, &tx, event)
 }

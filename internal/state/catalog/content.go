@@ -3,52 +3,60 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"sync"
+	"slices"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
-
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
 
-// outline lists a document's operations in order.
+// A version's content is its service document. It is stored as one item for each operation, so that
+// a call reads only its own, and an outline that lists them.
+
+// outline lists the ids of a document's operations, in the document's order.
 type outline struct {
 	Operations []string `json:"operations"`
 }
 
-// storedContract is one operation with all that a call or a list needs of its version.
+// storedContract is one operation, with all that a call or a list needs of its version.
 type storedContract struct {
 	contract.Contract
 	// Only is whether the version has no other operation.
 	Only bool `json:"only,omitzero"`
 }
 
-func (c *Catalog) putContent(ctx context.Context, digest string, doc *contract.Document) error {
-	var ids outline
-	items := make([]store.Item, len(doc.Operations)+1)
-	var err error
-	for i, op := range doc.Operations {
-		ids.Operations = append(ids.Operations, op.ID)
-		if items[i], err = store.NewItem(contractKey(digest, op.ID), storedContract{*doc.Contract(i), len(doc.Operations) == 1}); err != nil {
-			return err
-		}
+// decodeContract treats a missing item as damaged, since content is never deleted.
+func decodeContract(it store.Item) (*storedContract, error) {
+	stored, err := store.Decode[storedContract](it)
+	if err != nil {
+		return nil, err
 	}
-	if items[len(doc.Operations)], err = store.NewItem(outlineKey(digest), ids); err != nil {
-		return err
+	if stored.Operation.ID == "" || stored.Operation.Method == "" {
+		return nil, store.Damaged(it, "it holds no operation")
 	}
-	return c.table.Put(ctx, items...)
+	return stored, nil
 }
 
-func (c *Catalog) operationIDs(ctx context.Context, v *Version) ([]string, error) {
-	it, err := c.get(ctx, outlineKey(v.Digest))
-	if err != nil {
-		return nil, err
+// putContent needs no condition: the same digest always stands for the same items.
+func (c *Catalog) putContent(ctx context.Context, digest string, doc *contract.Document) error {
+	var ids []string
+	var items []store.Item
+	for i, op := range doc.Operations {
+		stored := storedContract{Contract: *doc.Contract(i), Only: len(doc.Operations) == 1}
+		it, err := store.NewItem(contractKey(digest, op.ID), stored)
+		if err != nil {
+			return err
+		}
+		ids = append(ids, op.ID)
+		items = append(items, it)
 	}
-	ids, err := store.Decode[outline](it)
+
+	outlineItem, err := store.NewItem(outlineKey(digest), outline{Operations: ids})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return ids.Operations, nil
+	items = append(items, outlineItem)
+	return c.table.Put(ctx, items...)
 }
 
 // Document puts a version's content together again.
@@ -65,70 +73,85 @@ func (c *Catalog) Document(ctx context.Context, v *Version) (*contract.Document,
 	if err != nil {
 		return nil, err
 	}
+
 	doc := &contract.Document{}
 	for _, it := range items {
 		stored, err := decodeContract(it)
 		if err != nil {
 			return nil, err
 		}
-		doc.Service, doc.Operations = stored.Service, append(doc.Operations, stored.Operation)
+		doc.Service = stored.Service
+		doc.Operations = append(doc.Operations, stored.Operation)
 	}
 	return doc, nil
 }
 
-// decodeContract treats a missing item as damaged, since content is never deleted.
-func decodeContract(it store.Item) (*storedContract, error) {
-	stored, err := store.Decode[storedContract](it)
-	if err == nil && (stored.Operation.ID == "" || stored.Operation.Method == "") {
-		return nil, fmt.Errorf("%w %s: it holds no operation", store.ErrDamaged, it.Partition)
-	}
-	return stored, err
-}
-
-// maxCachedBytes bounds the cache by the contracts' stored size; compiled, they take some 30 times that.
-const maxCachedBytes = 1 << 20
-
-// contractCache keeps the contracts that were called last.
-type contractCache struct {
-	mu      sync.Mutex
-	entries *simplelru.LRU[store.Key, cachedContract]
-	bytes   int
-}
-
-type cachedContract struct {
-	*contract.Compiled
-	bytes int
-}
-
-func newContractCache() *contractCache {
-	cache := &contractCache{}
-	cache.entries, _ = simplelru.NewLRU(4096, func(_ store.Key, evicted cachedContract) { cache.bytes -= evicted.bytes })
-	return cache
-}
-
-func (cache *contractCache) get(key store.Key) *contract.Compiled {
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	entry, _ := cache.entries.Get(key)
-	return entry.Compiled
-}
-
-// add compiles a contract's item and keeps the result. Its error wraps store.ErrDamaged.
-func (cache *contractCache) add(it store.Item) (*contract.Compiled, error) {
-	stored, err := decodeContract(it)
+func (c *Catalog) operationIDs(ctx context.Context, v *Version) ([]string, error) {
+	it, err := c.get(ctx, outlineKey(v.Digest))
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := contract.Compile(&stored.Contract)
+	stored, err := store.Decode[outline](it)
 	if err != nil {
-		return nil, fmt.Errorf("%w %s: %w", store.ErrDamaged, it.Partition, err)
+		return nil, err
 	}
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	cache.entries.Remove(it.Key)
-	cache.entries.Add(it.Key, cachedContract{compiled, len(it.Data)})
-	for cache.bytes += len(it.Data); cache.bytes > maxCachedBytes; {
-		cache.entries.RemoveOldest()
+	return stored.Operations, nil
+}
+
+// findOperation returns the target for an operation that an admin has named. The name may be "" if
+// the version has only one operation.
+func (c *Catalog) findOperation(ctx context.Context, v *Version, operation string) (*Target, error) {
+	ids, err := c.operationIDs(ctx, v)
+	if err != nil {
+		return nil, err
 	}
-	return compiled, nil
+
+	switch {
+	case operation == "" && len(ids) == 1:
+		return v.target(ids[0]), nil
+	case operation == "":
+		return nil, refusal.New(refusal.OperationRequired,
+			"%s has %d operations; name one of %.500s", v.Ref, len(ids), fmt.Sprint(ids))
+	case !slices.Contains(ids, operation):
+		return nil, refusal.New(refusal.NotFound,
+			"%s has no operation %.80q; it has %.500s", v.Ref, operation, fmt.Sprint(ids))
+	default:
+		return v.target(operation), nil
+	}
+}
+
+// contractBatch is how many contracts eachContract holds in memory at once.
+const contractBatch = 100
+
+// eachContract visits each tool with its contract, in no fixed order. It logs and passes over damaged
+// contracts.
+func (c *Catalog) eachContract(ctx context.Context, tools []*Tool, visit func(*Tool, *storedContract)) error {
+	for batch := range slices.Chunk(tools, contractBatch) {
+		// Several names can map to one operation, and a request must not repeat a key.
+		var keys []store.Key
+		toolsAt := map[store.Key][]*Tool{}
+		for _, tool := range batch {
+			key := tool.contractKey()
+			if toolsAt[key] == nil {
+				keys = append(keys, key)
+			}
+			toolsAt[key] = append(toolsAt[key], tool)
+		}
+
+		items, err := c.table.Get(ctx, keys...)
+		if err != nil {
+			return err
+		}
+		for _, it := range items {
+			stored, err := decodeContract(it)
+			if err != nil {
+				c.logDamage(err)
+				continue
+			}
+			for _, tool := range toolsAt[it.Key] {
+				visit(tool, stored)
+			}
+		}
+	}
+	return nil
 }

@@ -3,15 +3,16 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"net/netip"
-	"net/url"
+	"slices"
 
 	"toolgate/internal/base/address"
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
 
-// Host is an upstream that an admin has allowed.
+// Host is the stored entry of an upstream that an admin has allowed.
 type Host struct {
 	Host string `json:"host"`
 	// Private lets it resolve to a private or loopback address.
@@ -20,111 +21,122 @@ type Host struct {
 	HTTP bool `json:"http"`
 }
 
-// Refusal says why an endpoint may not be called, or "" if it may. The entry is nil for a host
-// that is not on the list.
-func (h *Host) Refusal(e contract.Endpoint) string {
-	switch {
-	case h == nil:
-		return fmt.Sprintf("the host %s is not allowed", e.Host)
-	case e.HTTP && !h.HTTP:
-		return fmt.Sprintf("the host %s is not allowed without TLS", e.Host)
+// AllowHost adds a host to the allowlist, or changes its entry.
+func (c *Catalog) AllowHost(ctx context.Context, by *identity.Principal, host Host) (*Host, error) {
+	name, err := contract.NormalHost(host.Host)
+	if err != nil {
+		return nil, refusal.New(refusal.InvalidHost, "%v", err)
 	}
-	return ""
-}
+	host.Host = name
 
-// literalAddress returns the address of a host that is written as one.
-func literalAddress(host string) (netip.Addr, bool) {
-	addr, err := netip.ParseAddr((&url.URL{Host: host}).Hostname())
-	return addr, err == nil
-}
+	// An address that no entry could open is refused now, and not at the first call.
+	if addr, ok := address.Literal(name); ok {
+		dial := address.MayDial(addr, true)
+		if !dial.Allowed() {
+			return nil, refusal.New(refusal.InvalidHost, "%s is %s", name, dial.Reason())
+		}
+	}
 
-// AllowHost adds a host to the list, or changes its entry.
-func (c *Catalog) AllowHost(ctx context.Context, actor string, h Host) (_ *Host, err error) {
-	if h.Host, err = contract.NormalHost(h.Host); err != nil {
-		return nil, refuse(CodeInvalidHost, "%v", err)
-	}
-	if addr, ok := literalAddress(h.Host); ok && !address.MayDial(addr, true).Allowed() {
-		return nil, refuse(CodeInvalidHost, "%s is %s", h.Host, address.MayDial(addr, true).Reason())
-	}
-	return retry(ctx, func() (*Host, error) {
-		it, err := c.get(ctx, hostKey(h.Host))
+	return retryFor(ctx, func() (*Host, error) {
+		it, err := c.get(ctx, hostKey(name))
 		if err != nil {
 			return nil, err
 		}
-		if old, _ := decodeIfExists[Host](it); old != nil && *old == h { // a damaged entry is replaced
+		old, _ := decodeIfExists[Host](it) // A damaged entry is simply replaced.
+		if old != nil && *old == host {
 			return old, nil
 		}
+
 		var tx transaction
-		put(&tx, it, h)
-		detail := fmt.Sprintf("private: %t, http: %t", h.Private, h.HTTP)
-		return &h, c.commit(ctx, &tx, Event{Actor: actor, Action: "host.allow", Target: h.Host, Detail: detail})
+		put(&tx, it, host)
+		detail := fmt.Sprintf("private: %t, http: %t", host.Private, host.HTTP)
+		return &host, c.commit(ctx, &tx, newEvent(by, "host.allow", name, detail))
 	})
 }
 
-// RemoveHost takes a host off the list, which stops the very next call to it.
-func (c *Catalog) RemoveHost(ctx context.Context, actor, entry string) error {
-	host, err := contract.NormalHost(entry)
+// RemoveHost takes a host off the allowlist, which stops the very next call to it.
+func (c *Catalog) RemoveHost(ctx context.Context, by *identity.Principal, host string) error {
+	name, err := contract.NormalHost(host)
 	if err != nil {
-		return refuse(CodeInvalidHost, "%v", err)
+		return refusal.New(refusal.InvalidHost, "%v", err)
 	}
-	return c.remove(ctx, hostKey(host), Event{Actor: actor, Action: "host.remove", Target: host})
-}
-
-// remove deletes an item on which nothing else depends.
-func (c *Catalog) remove(ctx context.Context, key store.Key, e Event) error {
-	_, err := retry(ctx, func() (store.Item, error) {
-		it, err := c.get(ctx, key)
-		if err != nil {
-			return it, err
-		}
-		if !it.Exists() {
-			return it, refuse(CodeNotFound, "there is no %s %s", key.Partition, key.Sort)
-		}
-		var tx transaction
-		tx.delete(it)
-		return it, c.commit(ctx, &tx, e)
-	})
-	return err
+	return c.remove(ctx, by, "host.remove", hostKey(name))
 }
 
 // Hosts lists the allowed hosts.
 func (c *Catalog) Hosts(ctx context.Context, w Window) (Page[Host], error) {
-	return list(ctx, c, store.Range{Partition: hostPartition, After: w.After}, w.Limit, store.Decode[Host])
+	hosts := store.Range{Partition: hostPartition, After: w.After}
+	return readPage(ctx, c, hosts, w.Limit, store.Decode[Host])
 }
 
-// hostKeys returns the endpoints' keys, each once.
+// hostKeys returns the keys of the endpoints' hosts, each once.
 func hostKeys(endpoints []contract.Endpoint) []store.Key {
 	var keys []store.Key
-	for i, e := range endpoints {
-		if i == 0 || e.Host != endpoints[0].Host {
-			keys = append(keys, hostKey(e.Host))
+	for _, endpoint := range endpoints {
+		key := hostKey(endpoint.Host)
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-// decodeHosts returns the entries that exist, by host.
-func decodeHosts(items []store.Item) (map[string]*Host, error) {
-	hosts := make(map[string]*Host, len(items))
+// decodeAllowlist returns the part of the allowlist that is among the items.
+func decodeAllowlist(items itemSet) (contract.Allowlist, error) {
+	allowlist := contract.Allowlist{}
 	for _, it := range items {
-		host, err := decodeIfExists[Host](it)
+		if it.Partition != hostPartition || !it.Exists() {
+			continue
+		}
+		host, err := store.Decode[Host](it)
 		if err != nil {
 			return nil, err
 		}
-		hosts[it.Sort] = host
+		allowlist[it.Sort] = contract.HostRights{Private: host.Private, HTTP: host.HTTP}
 	}
-	return hosts, nil
+	return allowlist, nil
 }
 
-// allowCommand is the command that would allow an endpoint.
-func allowCommand(e contract.Endpoint) string {
-	command := "toolgate hosts allow " + e.Host
-	addr, literal := literalAddress(e.Host)
-	if literal && !address.MayDial(addr, false).Allowed() || (&url.URL{Host: e.Host}).Hostname() == "localhost" {
+// requireHosts refuses endpoints that are not allowed, and makes tx depend on their staying allowed.
+func (c *Catalog) requireHosts(ctx context.Context, tx *transaction, endpoints []contract.Endpoint) error {
+	items, err := c.table.Get(ctx, hostKeys(endpoints)...)
+	if err != nil {
+		return err
+	}
+	allowlist, err := decodeAllowlist(items)
+	if err != nil {
+		return err
+	}
+
+	for _, endpoint := range endpoints {
+		call := allowlist.MayCall(endpoint)
+		if !call.Allowed() {
+			return refusal.New(refusal.HostNotAllowed,
+				"%s; allow it with `%s`", call.Reason(), allowCommand(endpoint))
+		}
+	}
+	for _, it := range items {
+		tx.requireUnchanged(it)
+	}
+	return nil
+}
+
+// allowCommand returns the command that would allow an endpoint.
+func allowCommand(endpoint contract.Endpoint) string {
+	command := "toolgate hosts allow " + endpoint.Host
+	if isKnownPrivate(endpoint.Host) {
 		command += " --private"
 	}
-	if e.HTTP {
+	if endpoint.HTTP {
 		command += " --http"
 	}
 	return command
+}
+
+// isKnownPrivate reports whether a host's name alone shows that it has no public address.
+func isKnownPrivate(host string) bool {
+	if addr, ok := address.Literal(host); ok {
+		return !address.MayDial(addr, false).Allowed()
+	}
+	return address.IsLoopback(host)
 }

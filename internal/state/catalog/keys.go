@@ -10,16 +10,23 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"toolgate/internal/base/identity"
+	"toolgate/internal/base/refusal"
+	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
 
-// Grant is what a key stands for.
+// Grant is the stored form of what a key stands for. identity.Principal explains the fields.
 type Grant struct {
-	identity.Caller
+	contract.Persona
+	Write     bool     `json:"write"`
+	Admin     bool     `json:"admin"`
+	Tools     []string `json:"tools,omitzero"`
+	PerMinute int      `json:"per_minute,omitzero"`
+	// ExpiresAt is the moment from which the key is refused. The zero time means never.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
-// Key is a bearer credential, less its secret.
+// Key is a bearer key, without anything of its token.
 type Key struct {
 	ID string `json:"id"`
 	Grant
@@ -27,18 +34,20 @@ type Key struct {
 	CreatedBy string    `json:"created_by"`
 }
 
+// storedKey is a key's item. The hash of the token never leaves this package.
 type storedKey struct {
 	Key
 	Hash string `json:"hash"`
 }
 
-// maxGrantBytes bounds an item that every request reads.
+// maxGrantBytes keeps small an item that each of the key's requests reads.
 const maxGrantBytes = 16 << 10
 
 var toolPattern = regexp.MustCompile(`^[a-z0-9_*]{1,64}$`)
 
 func (g *Grant) check() error {
-	if data, err := json.Marshal(g); err != nil || len(data) > maxGrantBytes {
+	data, err := json.Marshal(g)
+	if err != nil || len(data) > maxGrantBytes {
 		return errors.New("the key is over the limit of 16 KiB")
 	}
 	for _, pattern := range g.Tools {
@@ -52,70 +61,116 @@ func (g *Grant) check() error {
 	return identity.CheckPersona(g.Persona)
 }
 
-// CreateKey returns the new key and its token, which is not kept.
-func (c *Catalog) CreateKey(ctx context.Context, actor string, grant Grant) (*Key, string, error) {
+func (g *Grant) hasExpired(now time.Time) bool {
+	return !g.ExpiresAt.IsZero() && !now.Before(g.ExpiresAt)
+}
+
+// NewKey is a key that has just been made. Its token is not stored, so this is the one time that
+// anyone can learn it.
+type NewKey struct {
+	Key   Key
+	Token string
+}
+
+// CreateKey makes a key for a grant.
+func (c *Catalog) CreateKey(ctx context.Context, by *identity.Principal, grant Grant) (*NewKey, error) {
 	if err := grant.check(); err != nil {
-		return nil, "", refuse(CodeInvalidKey, "%v", err)
+		return nil, refusal.New(refusal.InvalidKey, "%v", err)
 	}
-	var id, token string
-	key, err := retry(ctx, func() (*Key, error) {
-		id, token = identity.NewKeyToken()
-		key := Key{ID: id, Grant: grant, CreatedAt: time.Now().UTC(), CreatedBy: actor}
+	detail := fmt.Sprintf("user: %s, tenant: %s, roles: %v, write: %t, admin: %t",
+		grant.User, grant.Tenant, grant.Roles, grant.Write, grant.Admin)
+
+	return retryFor(ctx, func() (*NewKey, error) {
+		id, token := identity.NewKeyToken()
+		key := Key{
+			ID:        id,
+			Grant:     grant,
+			CreatedAt: time.Now().UTC(),
+			CreatedBy: by.Name(),
+		}
+
 		var tx transaction
-		put(&tx, store.Item{Key: keyKey(id)}, storedKey{Key: key, Hash: identity.Hash(token)})
-		detail := fmt.Sprintf("user: %s, tenant: %s, roles: %v, write: %t, admin: %t", grant.User, grant.Tenant, grant.Roles, grant.Write, grant.Admin)
-		return &key, c.commit(ctx, &tx, Event{Actor: actor, Action: "key.create", Target: id, Detail: detail})
+		create(&tx, bearerKey(id), storedKey{Key: key, Hash: identity.Hash(token)})
+		if err := c.commit(ctx, &tx, newEvent(by, "key.create", id, detail)); err != nil {
+			return nil, err
+		}
+		return &NewKey{Key: key, Token: token}, nil
 	})
-	return key, token, err
 }
 
 // RevokeKey deletes a key, which stops the very next request that carries it.
-func (c *Catalog) RevokeKey(ctx context.Context, actor, id string) error {
+func (c *Catalog) RevokeKey(ctx context.Context, by *identity.Principal, id string) error {
+	// What is not an id may be a token, so the refusal does not quote it.
 	if !identity.ValidKeyID(id) {
-		return refuse(CodeNotFound, "there is no such key: give its id, not its token")
+		return refusal.New(refusal.NotFound, "there is no such key: give its id, not its token")
 	}
-	return c.remove(ctx, keyKey(id), Event{Actor: actor, Action: "key.revoke", Target: id})
+	return c.remove(ctx, by, "key.revoke", bearerKey(id))
 }
 
 // Keys lists the keys.
 func (c *Catalog) Keys(ctx context.Context, w Window) (Page[Key], error) {
-	return list(ctx, c, store.Range{Partition: keyPartition, After: w.After}, w.Limit, store.Decode[Key])
+	keys := store.Range{Partition: keyPartition, After: w.After}
+	return readPage(ctx, c, keys, w.Limit, func(it store.Item) (*Key, error) {
+		stored, err := store.Decode[storedKey](it)
+		if err != nil {
+			return nil, err
+		}
+		return &stored.Key, nil
+	})
 }
 
-// Credential is how a request says who it is: a key's token, still to be checked, or a caller
-// whom someone else has verified.
-type Credential struct {
-	Token  string
-	Caller *identity.Caller
+// Authenticate returns the principal of a proof. Its error is identity.ErrUnauthenticated, or a
+// failure of the store.
+func (c *Catalog) Authenticate(ctx context.Context, proof identity.Proof) (*identity.Principal, error) {
+	principal, _, err := c.authenticateAndGet(ctx, proof)
+	return principal, err
 }
 
-// Authenticate returns a credential's caller, or identity.ErrUnauthenticated.
-func (c *Catalog) Authenticate(ctx context.Context, cred Credential) (*identity.Caller, error) {
-	caller, _, err := c.getAs(ctx, cred)
-	return caller, err
-}
-
-// getAs authenticates and reads items, in one request to the store.
-func (c *Catalog) getAs(ctx context.Context, cred Credential, keys ...store.Key) (*identity.Caller, []store.Item, error) {
-	if cred.Caller != nil {
+// authenticateAndGet checks a proof and reads items, in one request to the store.
+func (c *Catalog) authenticateAndGet(
+	ctx context.Context,
+	proof identity.Proof,
+	keys ...store.Key,
+) (*identity.Principal, itemSet, error) {
+	if proof.Verified != nil {
 		items, err := c.table.Get(ctx, keys...)
-		return cred.Caller, items, err
+		return proof.Verified, items, err
 	}
-	id, ok := identity.KeyID(cred.Token)
-	if !ok {
+
+	id, isKey := identity.KeyID(proof.KeyToken)
+	if !isKey {
 		return nil, nil, identity.ErrUnauthenticated
 	}
-	items, err := c.table.Get(ctx, append(keys, keyKey(id))...)
+	items, err := c.table.Get(ctx, append(keys, bearerKey(id))...)
 	if err != nil {
 		return nil, nil, err
 	}
-	key, err := decodeIfExists[storedKey](items[len(keys)])
+	principal, err := principalOfKey(itemSet(items).at(bearerKey(id)), proof.KeyToken)
+	return principal, items, err
+}
+
+// principalOfKey checks a token against a key's item.
+func principalOfKey(it store.Item, token string) (*identity.Principal, error) {
+	if !it.Exists() {
+		return nil, identity.ErrUnauthenticated
+	}
+	key, err := store.Decode[storedKey](it)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if key == nil || !identity.Matches(cred.Token, key.Hash) || !key.ExpiresAt.IsZero() && !time.Now().Before(key.ExpiresAt) {
-		return nil, nil, identity.ErrUnauthenticated
+	if !identity.Matches(token, key.Hash) || key.hasExpired(time.Now()) {
+		return nil, identity.ErrUnauthenticated
 	}
-	key.KeyID = id
-	return &key.Caller, items[:len(keys)], nil
+
+	return &identity.Principal{
+		User:      key.User,
+		Tenant:    key.Tenant,
+		Roles:     key.Roles,
+		Claims:    key.Claims,
+		Write:     key.Write,
+		Admin:     key.Admin,
+		Tools:     key.Tools,
+		PerMinute: key.PerMinute,
+		KeyID:     it.Sort,
+	}, nil
 }

@@ -3,153 +3,189 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
 
 // Listed is a live tool, ready for tools/list.
 type Listed struct {
-	Name string
-	Rule identity.Rule
-	// Definition is the tool as MCP JSON, encoded once.
+	Name         string
+	Requirements contract.Requirements
+	// Definition is the tool as MCP's JSON. It is encoded once, for all the lists that show it.
 	Definition []byte
-	// QuotedSize is what Definition takes of a Lambda reply.
+	// QuotedSize is how many bytes Definition takes in a Lambda reply.
 	QuotedSize int
 
-	content store.Key
+	// source is the contract that Definition was made from.
+	source store.Key
 }
 
-// listing is every live tool, by name, at one revision.
+// listing is every live tool at one revision, in the order of their names.
 type listing struct {
 	revision string
 	tools    []*Listed
 }
 
-// List authenticates a caller and returns every live tool, by name. When warm it makes one request
-// to the store. The result is shared, and must not be changed.
-func (c *Catalog) List(ctx context.Context, cred Credential) (*identity.Caller, []*Listed, error) {
-	caller, items, err := c.getAs(ctx, cred, revisionKey)
+// isAt is false for the nil listing of a catalog that has built none yet.
+func (l *listing) isAt(revision string) bool {
+	return l != nil && l.revision == revision
+}
+
+// List authenticates a caller and returns every live tool, whoever may use it, in the order of their
+// names. The tools are shared between requests, and must not be changed.
+//
+// While no tool or version changes, it makes one request to the store.
+func (c *Catalog) List(ctx context.Context, proof identity.Proof) (*identity.Principal, []*Listed, error) {
+	principal, items, err := c.authenticateAndGet(ctx, proof, revisionKey)
 	if err != nil {
 		return nil, nil, err
 	}
-	revision := items[0].Rev
-	if cached := c.listing.Load(); cached != nil && cached.revision == revision {
-		return caller, cached.tools, nil
+	revision := items.at(revisionKey).Rev
+
+	current := c.listing.Load()
+	if !current.isAt(revision) {
+		current, err = c.rebuildListing(ctx, revision)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
+	return principal, current.tools, nil
+}
+
+// rebuildListing returns the listing at a revision, or at a later one.
+func (c *Catalog) rebuildListing(ctx context.Context, revision string) (*listing, error) {
 	c.rebuilding.Lock()
 	defer c.rebuilding.Unlock()
+
+	// The request that held the lock before may have done the work.
 	built := c.listing.Load()
-	if built != nil && built.revision == revision {
-		return caller, built.tools, nil
+	if built.isAt(revision) {
+		return built, nil
 	}
-	err = c.atOneRevision(ctx, revision, func(revision string) (err error) {
+
+	err := c.atOneRevision(ctx, revision, func(revision string) error {
+		var err error
 		built, err = c.buildListing(ctx, revision, built)
 		return err
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	c.listing.Store(built)
-	return caller, built.tools, nil
+	return built, nil
 }
 
-// atOneRevision repeats a read of many items until no change has overlapped it. Otherwise it could
-// mix two states, and miss a tool that was live in both.
-func (c *Catalog) atOneRevision(ctx context.Context, revision string, read func(revision string) error) error {
-	_, err := retry(ctx, func() (struct{}, error) {
-		if err := read(revision); err != nil {
-			return struct{}{}, err
+// atOneRevision repeats a read of many items until no change has overlapped it. Otherwise the read
+// could mix two states, and miss a tool that was live in both.
+func (c *Catalog) atOneRevision(ctx context.Context, before string, read func(revision string) error) error {
+	return retry(ctx, func() error {
+		if err := read(before); err != nil {
+			return err
 		}
 		after, err := c.get(ctx, revisionKey)
-		if err == nil && after.Rev != revision {
-			revision, err = after.Rev, store.ErrConflict
+		if err != nil {
+			return err
 		}
-		return struct{}{}, err
+		if after.Rev != before {
+			before = after.Rev
+			return store.ErrConflict
+		}
+		return nil
 	})
-	return err
 }
 
-// buildListing reads only the contracts that the previous listing, which may be nil, lacks.
+// buildListing reads only the contracts that the previous listing lacks. That one may be nil.
 func (c *Catalog) buildListing(ctx context.Context, revision string, previous *listing) (*listing, error) {
 	tools, _, err := c.liveTools(ctx)
 	if err != nil {
 		return nil, err
 	}
-	known := map[string]*Listed{}
+
+	earlier := map[string]*Listed{}
 	if previous != nil {
 		for _, listed := range previous.tools {
-			known[listed.Name] = listed
+			earlier[listed.Name] = listed
 		}
 	}
-	missing := slices.DeleteFunc(slices.Clone(tools), func(t *Tool) bool {
-		if listed := known[t.Name]; listed != nil && listed.content == contractKey(t.Digest, t.Operation) {
-			return true
+	ready := make(map[string]*Listed, len(tools))
+	var toRead []*Tool
+	for _, tool := range tools {
+		listed := earlier[tool.Name]
+		if listed != nil && listed.source == tool.contractKey() {
+			ready[tool.Name] = listed
+		} else {
+			toRead = append(toRead, tool)
 		}
-		delete(known, t.Name)
-		return false
-	})
-	err = c.eachContract(ctx, missing, func(t *Tool, stored *storedContract) {
-		definition, err := stored.Definition(t.Name, t.Digest, stored.Only)
+	}
+
+	err = c.eachContract(ctx, toRead, func(tool *Tool, stored *storedContract) {
+		listed, err := newListed(tool, stored)
 		if err != nil {
-			c.logDamage(fmt.Errorf("tool %s: %w", t.Name, err))
+			c.logDamage(err)
 			return
 		}
-		known[t.Name] = &Listed{t.Name, identity.RuleOf(&stored.Contract), definition, jsontree.QuotedSize(definition), contractKey(t.Digest, t.Operation)}
+		ready[tool.Name] = listed
 	})
+	if err != nil {
+		return nil, err
+	}
+
 	built := &listing{revision: revision}
-	for _, t := range tools {
-		if listed := known[t.Name]; listed != nil {
+	for _, tool := range tools {
+		if listed, ok := ready[tool.Name]; ok {
 			built.tools = append(built.tools, listed)
 		}
 	}
-	return built, err
+	return built, nil
 }
 
-// liveTools returns the live tools by name, and their versions.
+func newListed(tool *Tool, stored *storedContract) (*Listed, error) {
+	definition, err := stored.Definition(tool.Name, tool.Digest, stored.Only)
+	if err != nil {
+		return nil, fmt.Errorf("tool %s: %w", tool.Name, err)
+	}
+	return &Listed{
+		Name:         tool.Name,
+		Requirements: stored.Requirements(),
+		Definition:   definition,
+		QuotedSize:   jsontree.QuotedSize(definition),
+		source:       tool.contractKey(),
+	}, nil
+}
+
+// liveTools returns the live tools in the order of their names, and their versions.
 func (c *Catalog) liveTools(ctx context.Context) ([]*Tool, map[store.Key]*Version, error) {
 	items, err := c.table.Query(ctx, store.Range{Partition: toolPartition})
 	if err != nil {
 		return nil, nil, err
 	}
+
 	var tools []*Tool
 	for _, it := range items {
-		if m, err := decodeMapping(it); err != nil {
+		m, err := decodeMapping(it)
+		if err != nil {
 			c.logDamage(err)
-		} else if m.State == mapped {
+			continue
+		}
+		if m.isMapped() {
 			tools = append(tools, &Tool{Name: it.Sort, Target: m.Target})
 		}
 	}
+
 	versions, err := c.markLive(ctx, tools)
-	return slices.DeleteFunc(tools, func(t *Tool) bool { return !t.Live }), versions, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return onlyLive(tools), versions, nil
 }
 
-// eachContract visits each tool with its contract, holding one batch in memory at a time. It logs
-// and passes over damaged contracts.
-func (c *Catalog) eachContract(ctx context.Context, tools []*Tool, visit func(*Tool, *storedContract)) error {
-	for batch := range slices.Chunk(tools, 100) {
-		byKey := map[store.Key][]*Tool{} // several names can map to one operation
-		for _, t := range batch {
-			key := contractKey(t.Digest, t.Operation)
-			byKey[key] = append(byKey[key], t)
-		}
-		items, err := c.table.Get(ctx, slices.Collect(maps.Keys(byKey))...)
-		if err != nil {
-			return err
-		}
-		for _, it := range items {
-			stored, err := decodeContract(it)
-			if err != nil {
-				c.logDamage(err)
-				continue
-			}
-			for _, t := range byKey[it.Key] {
-				visit(t, stored)
-			}
-		}
-	}
-	return nil
+// onlyLive filters, in place, tools that markLive has seen.
+func onlyLive(tools []*Tool) []*Tool {
+	return slices.DeleteFunc(tools, func(tool *Tool) bool {
+		return !tool.Live
+	})
 }

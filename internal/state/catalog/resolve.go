@@ -11,112 +11,128 @@ import (
 
 // Resolution is all that one call needs of the catalog, as it stood after the call arrived.
 type Resolution struct {
-	Caller *identity.Caller
-	// Target is nil if the name is not mapped.
+	// Target is what the name is mapped to. It is nil if the name is not mapped.
 	Target *Target
-	// Contract is nil if the tool is not live, and Absence then says why.
+	// Contract is nil unless the tool is live.
 	Contract *contract.Compiled
-	Absence  string
-	// Hosts holds the allowlist's entry, or nil, for each of the target's hosts.
-	Hosts map[string]*Host
+	// Hosts is the part of the allowlist that concerns the contract.
+	Hosts contract.Allowlist
+	// WhyNotLive says, for the record, why Contract is nil.
+	WhyNotLive string
 }
 
-// Resolve authenticates a caller and finds a tool. When warm it makes one request to the store: it
-// guesses the version and hosts from the previous call, and reads again if the tool has moved.
-func (c *Catalog) Resolve(ctx context.Context, cred Credential, name string) (*Resolution, error) {
+// Resolve authenticates a caller and finds a tool by its name. A tool that is absent, unpublished or
+// damaged is no error: its resolution has no Contract.
+//
+// A warm call makes one request to the store. Which version and hosts to read is known only from the
+// tool's item, so Resolve guesses them from the tool's last call, and reads again if the guess was wrong.
+func (c *Catalog) Resolve(
+	ctx context.Context,
+	proof identity.Proof,
+	name string,
+) (*identity.Principal, *Resolution, error) {
 	if !contract.ValidToolName(name) {
-		caller, err := c.Authenticate(ctx, cred)
-		return &Resolution{Caller: caller, Absence: "no tool can have this name"}, err
+		principal, err := c.Authenticate(ctx, proof)
+		return principal, &Resolution{WhyNotLive: "no tool can have this name"}, err
 	}
-	guess, _ := c.targets.Get(name)
+
+	guess, _ := c.lastTargets.Get(name)
 	for range maxAttempts {
 		keys := []store.Key{toolKey(name)}
-		res := &Resolution{}
+		var cached *contract.Compiled
 		if guess != nil {
-			res.Contract = c.compiled.get(contractKey(guess.Digest, guess.Operation))
-			keys = append(append(keys, versionKey(guess.Ref)), targetKeys(guess, res.Contract)...)
+			cached = c.contracts.get(guess.contractKey())
+			keys = append(keys, versionKey(guess.Ref))
+			keys = append(keys, contentKeys(guess, cached)...)
 		}
-		caller, items, err := c.getAs(ctx, cred, keys...)
+		principal, items, err := c.authenticateAndGet(ctx, proof, keys...)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		res.Caller = caller
-		m, err := decodeMapping(items[0])
-		switch {
-		case err != nil:
-		case m == nil || m.State != mapped:
-			c.targets.Remove(name)
-			return &Resolution{Caller: caller, Absence: "the name is not mapped"}, nil
-		case guess == nil || !guess.same(&m.Target):
-			guess = &m.Target
-			c.targets.Add(name, guess)
-			continue
-		default:
-			res.Target = guess
-			err = c.completeIfLive(res, items[1], items[2:])
+
+		m, err := decodeMapping(items.at(toolKey(name)))
+		if err != nil {
+			return principal, c.damaged(nil, err), nil
 		}
-		if err != nil { // as in a list, a damaged tool is no tool
-			c.logDamage(err)
-			res.Contract, res.Absence = nil, err.Error()
+		if !m.isMapped() {
+			c.lastTargets.Remove(name)
+			return principal, &Resolution{WhyNotLive: "the name is not mapped"}, nil
 		}
-		return res, nil
+		if guess != nil && guess.sameAs(&m.Target) {
+			return principal, c.resolveIfLive(guess, cached, items), nil
+		}
+
+		guess = &m.Target
+		c.lastTargets.Add(name, guess)
 	}
-	return nil, errors.New("the tool kept moving while it was read")
+	return nil, nil, errors.New("the tool kept moving while it was read")
 }
 
-// targetKeys lists the target's hosts, then its contract unless that is at hand.
-func targetKeys(t *Target, compiled *contract.Compiled) []store.Key {
-	keys := hostKeys(t.Endpoints)
-	if compiled == nil {
-		keys = append(keys, contractKey(t.Digest, t.Operation))
+// contentKeys lists a target's hosts, and its contract unless that is cached.
+func contentKeys(target *Target, cached *contract.Compiled) []store.Key {
+	keys := hostKeys(target.Endpoints)
+	if cached == nil {
+		keys = append(keys, target.contractKey())
 	}
 	return keys
 }
 
-func (c *Catalog) completeIfLive(res *Resolution, versionItem store.Item, items []store.Item) error {
-	v, err := decodeIfExists[Version](versionItem)
+// resolveIfLive needs the items of the target's version and of contentKeys.
+func (c *Catalog) resolveIfLive(target *Target, cached *contract.Compiled, items itemSet) *Resolution {
+	v, err := decodeIfExists[Version](items.at(versionKey(target.Ref)))
 	if err != nil {
-		return err
+		return c.damaged(target, err)
 	}
-	if !res.Target.liveUnder(v) {
-		res.Contract, res.Absence = nil, "its version is not published"
-		return nil
+	if !target.isLiveUnder(v) {
+		return &Resolution{Target: target, WhyNotLive: "its version is not published"}
 	}
-	return c.complete(res, items)
+
+	resolution, err := c.resolveContent(target, cached, items)
+	if err != nil {
+		return c.damaged(target, err)
+	}
+	return resolution
 }
 
-// complete fills a resolution from the items of targetKeys.
-func (c *Catalog) complete(res *Resolution, items []store.Item) (err error) {
-	if res.Contract == nil {
-		last := len(items) - 1
-		if res.Contract, err = c.compiled.add(items[last]); err != nil {
-			return err
+// resolveContent needs the items of contentKeys. Its error wraps store.ErrDamaged.
+func (c *Catalog) resolveContent(target *Target, cached *contract.Compiled, items itemSet) (*Resolution, error) {
+	compiled := cached
+	if compiled == nil {
+		var err error
+		compiled, err = c.contracts.compile(items.at(target.contractKey()))
+		if err != nil {
+			return nil, err
 		}
-		items = items[:last]
 	}
-	res.Hosts, err = decodeHosts(items)
-	return err
+
+	hosts, err := decodeAllowlist(items)
+	if err != nil {
+		return nil, err
+	}
+	return &Resolution{Target: target, Contract: compiled, Hosts: hosts}, nil
 }
 
-// ResolveOperation finds an operation of a version in any status, for an admin's trial. It leaves
-// Caller unset.
+// damaged resolves a tool that depends on a damaged item. As in a list, it counts as no tool.
+func (c *Catalog) damaged(target *Target, damage error) *Resolution {
+	c.logDamage(damage)
+	return &Resolution{Target: target, WhyNotLive: damage.Error()}
+}
+
+// ResolveOperation finds an operation of a version in any status, for an admin's trial. The
+// resolution always has a Contract.
 func (c *Catalog) ResolveOperation(ctx context.Context, ref Ref, operation string) (*Resolution, error) {
 	v, err := c.Version(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	key, err := c.findOperation(ctx, v, operation)
+	target, err := c.findOperation(ctx, v, operation)
 	if err != nil {
 		return nil, err
 	}
-	items, err := c.table.Get(ctx, append(hostKeys(v.Endpoints), key)...)
+
+	items, err := c.table.Get(ctx, contentKeys(target, nil)...)
 	if err != nil {
 		return nil, err
 	}
-	res := &Resolution{}
-	if err := c.complete(res, items); err != nil {
-		return nil, err
-	}
-	res.Target = new(v.target(res.Contract.Operation.ID))
-	return res, nil
+	return c.resolveContent(target, nil, items)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
@@ -14,7 +16,10 @@ type Ref struct {
 	Version string `json:"version"`
 }
 
-func (r Ref) String() string { return r.Service + "@" + r.Version }
+// String returns the name as people write it, such as tasks@1.
+func (r Ref) String() string {
+	return r.Service + "@" + r.Version
+}
 
 // Status is where a version stands.
 type Status string
@@ -26,7 +31,10 @@ const (
 	Unpublished Status = "unpublished"
 )
 
-// Version is the small item that holds a version's status. Its content lies under its digest.
+// Version is the small stored item that holds a version's status. Its content lies under its digest.
+//
+// It must never gain a member. The unpublish function of an older release has to read and rewrite it,
+// and would refuse a member that it does not know. A new fact about a version gets an item of its own.
 type Version struct {
 	Ref
 	Status         Status              `json:"status"`
@@ -39,41 +47,17 @@ type Version struct {
 	PublishedBy    string              `json:"published_by,omitzero"`
 }
 
-// SaveDraft stores a valid document, and reports whether the version is new. The content is
-// written before the version's item, so a half-written draft is invisible.
-func (c *Catalog) SaveDraft(ctx context.Context, actor string, doc *contract.Document) (v *Version, created bool, err error) {
-	data, err := doc.Encode()
-	if err != nil {
-		return nil, false, err
-	}
-	draft := &Version{
-		Ref: Ref{doc.Name, doc.Version}, Status: Draft, Digest: contract.Digest(data), OperationCount: len(doc.Operations),
-		Endpoints: doc.Endpoints(), CreatedAt: time.Now().UTC(), CreatedBy: actor,
-	}
-	v, err = retry(ctx, func() (*Version, error) {
-		it, err := c.get(ctx, versionKey(draft.Ref))
-		if err != nil {
-			return nil, err
-		}
-		old, err := decodeIfExists[Version](it)
-		if created = !it.Exists(); err != nil || old != nil && old.Digest == draft.Digest {
-			return old, err
-		}
-		if old != nil && old.Status != Draft {
-			return nil, refuse(CodeVersionFrozen, "%s has been published, so its content cannot change; give the new content a new version", old.Ref)
-		}
-		if err := c.putContent(ctx, draft.Digest, doc); err != nil {
-			return nil, err
-		}
-		var tx transaction
-		put(&tx, it, draft)
-		return draft, c.commit(ctx, &tx, draft.event(actor, "version.draft"))
-	})
-	return v, created, err
+// event describes a change to the version.
+func (v *Version) event(by *identity.Principal, action string) Event {
+	return newEvent(by, action, v.String(), "digest: "+v.Digest)
 }
 
-func (v *Version) event(actor, action string) Event {
-	return Event{Actor: actor, Action: action, Target: v.String(), Detail: "digest: " + v.Digest}
+func (v *Version) requirePublished() error {
+	if v.Status == Published {
+		return nil
+	}
+	return refusal.New(refusal.VersionNotPublished,
+		"%s is not published (status: %s); publish it first", v.Ref, v.Status)
 }
 
 // Version returns one version.
@@ -82,107 +66,151 @@ func (c *Catalog) Version(ctx context.Context, ref Ref) (*Version, error) {
 	return v, err
 }
 
+// readVersion also returns the version's item, for a change to depend on.
 func (c *Catalog) readVersion(ctx context.Context, ref Ref) (*Version, store.Item, error) {
-	var it store.Item
-	if contract.ValidService(ref.Service) && contract.ValidVersion(ref.Version) {
-		var err error
-		if it, err = c.get(ctx, versionKey(ref)); err != nil {
-			return nil, it, err
-		}
+	notFound := refusal.New(refusal.NotFound, "there is no version %.80q", ref.String())
+	if !contract.ValidService(ref.Service) || !contract.ValidVersion(ref.Version) {
+		return nil, store.Item{}, notFound
+	}
+
+	it, err := c.get(ctx, versionKey(ref))
+	if err != nil {
+		return nil, store.Item{}, err
 	}
 	if !it.Exists() {
-		return nil, it, refuse(CodeNotFound, "there is no version %.80q", ref.String())
+		return nil, store.Item{}, notFound
 	}
 	v, err := store.Decode[Version](it)
 	return v, it, err
 }
 
-// Versions lists the versions of one service, or of all.
+// Versions lists the versions of one service, or of all if service is "".
 func (c *Catalog) Versions(ctx context.Context, service string, w Window) (Page[Version], error) {
-	r := store.Range{Partition: versionPartition, After: w.After}
+	versions := store.Range{Partition: versionPartition}
 	if service != "" {
 		if !contract.ValidService(service) {
 			return Page[Version]{}, nil
 		}
-		r.After, r.Before = max(w.After, service+"#"), service+"$"
+		versions = versionsOf(service)
 	}
-	return list(ctx, c, r, w.Limit, store.Decode[Version])
+	versions.After = max(versions.After, w.After)
+	return readPage(ctx, c, versions, w.Limit, store.Decode[Version])
 }
 
-// changeVersion runs a change on a version as it is now, again after each conflict.
-func (c *Catalog) changeVersion(ctx context.Context, ref Ref, change func(*Version, store.Item) error) (*Version, error) {
-	return retry(ctx, func() (*Version, error) {
-		v, it, err := c.readVersion(ctx, ref)
+// Saved is the outcome of SaveDraft.
+type Saved struct {
+	Version *Version
+	// Created is whether there was no version of that name before.
+	Created bool
+}
+
+// SaveDraft stores a document that lint has accepted. It replaces an earlier draft of the same name.
+// Saving the content that a version already has changes nothing, whatever its status.
+func (c *Catalog) SaveDraft(ctx context.Context, by *identity.Principal, doc *contract.Document) (Saved, error) {
+	data, err := doc.Encode()
+	if err != nil {
+		return Saved{}, err
+	}
+	draft := &Version{
+		Ref:            Ref{Service: doc.Name, Version: doc.Version},
+		Status:         Draft,
+		Digest:         contract.Digest(data),
+		OperationCount: len(doc.Operations),
+		Endpoints:      doc.Endpoints(),
+		CreatedAt:      time.Now().UTC(),
+		CreatedBy:      by.Name(),
+	}
+
+	return retryFor(ctx, func() (Saved, error) {
+		it, err := c.get(ctx, versionKey(draft.Ref))
 		if err != nil {
-			return nil, err
+			return Saved{}, err
 		}
-		return v, change(v, it)
+		old, err := decodeIfExists[Version](it)
+		if err != nil {
+			return Saved{}, err
+		}
+		if old != nil && old.Digest == draft.Digest {
+			return Saved{Version: old}, nil
+		}
+		if old != nil && old.Status != Draft {
+			return Saved{}, refusal.New(refusal.VersionFrozen,
+				"%s has been published, so its content cannot change; give the new content a new version", old.Ref)
+		}
+
+		// The content goes first, so that a draft that is cut short is invisible.
+		if err := c.putContent(ctx, draft.Digest, doc); err != nil {
+			return Saved{}, err
+		}
+		var tx transaction
+		put(&tx, it, draft)
+		saved := Saved{Version: draft, Created: old == nil}
+		return saved, c.commit(ctx, &tx, draft.event(by, "version.draft"))
 	})
 }
 
 // DeleteDraft removes a version that was never published.
-func (c *Catalog) DeleteDraft(ctx context.Context, actor string, ref Ref) error {
-	_, err := c.changeVersion(ctx, ref, func(v *Version, it store.Item) error {
-		if v.Status != Draft {
-			return refuse(CodeVersionFrozen, "%s has been published, so it stays on record; unpublish it to stop its calls", ref)
-		}
-		var tx transaction
-		tx.delete(it)
-		return c.commit(ctx, &tx, v.event(actor, "version.delete"))
-	})
-	return err
-}
-
-// Publish approves a version and freezes its content. A digest other than "" approves only that content.
-func (c *Catalog) Publish(ctx context.Context, actor string, ref Ref, digest string) (*Version, error) {
-	return c.changeVersion(ctx, ref, func(v *Version, it store.Item) error {
-		if digest != "" && digest != v.Digest {
-			return refuse(CodeDigestMismatch, "%s now has the digest %s; review it again", ref, v.Digest)
-		}
-		if v.Status == Published {
-			return nil
-		}
-		var tx transaction
-		if err := c.requireHosts(ctx, &tx, v.Endpoints); err != nil {
+func (c *Catalog) DeleteDraft(ctx context.Context, by *identity.Principal, ref Ref) error {
+	return retry(ctx, func() error {
+		v, it, err := c.readVersion(ctx, ref)
+		if err != nil {
 			return err
 		}
-		v.Status, v.PublishedAt, v.PublishedBy = Published, time.Now().UTC(), actor
-		put(&tx, it, v)
-		tx.forceRevision()
-		return c.commit(ctx, &tx, v.event(actor, "version.publish"))
+		if v.Status != Draft {
+			return refusal.New(refusal.VersionFrozen,
+				"%s has been published, so it stays on record; unpublish it to stop its calls", ref)
+		}
+
+		var tx transaction
+		tx.delete(it)
+		return c.commit(ctx, &tx, v.event(by, "version.delete"))
 	})
 }
 
-func (c *Catalog) requireHosts(ctx context.Context, tx *transaction, endpoints []contract.Endpoint) error {
-	items, err := c.table.Get(ctx, hostKeys(endpoints)...)
-	if err != nil {
-		return err
-	}
-	hosts, err := decodeHosts(items)
-	if err != nil {
-		return err
-	}
-	for _, e := range endpoints {
-		if refusal := hosts[e.Host].Refusal(e); refusal != "" {
-			return refuse(CodeHostNotAllowed, "%s; allow it with `%s`", refusal, allowCommand(e))
+// Publish approves a version and freezes its content. Unless digest is "", it approves only the
+// content with that digest.
+func (c *Catalog) Publish(ctx context.Context, by *identity.Principal, ref Ref, digest string) (*Version, error) {
+	return retryFor(ctx, func() (*Version, error) {
+		v, it, err := c.readVersion(ctx, ref)
+		if err != nil {
+			return nil, err
 		}
-	}
-	for _, it := range items {
-		tx.unchanged(it)
-	}
-	return nil
-}
+		if digest != "" && digest != v.Digest {
+			return nil, refusal.New(refusal.DigestMismatch, "%s now has the digest %s; review it again", ref, v.Digest)
+		}
+		if v.Status == Published {
+			return v, nil
+		}
 
-// Unpublish stops a version's tools with one write, however many there are.
-func (c *Catalog) Unpublish(ctx context.Context, actor string, ref Ref) (*Version, error) {
-	return c.changeVersion(ctx, ref, func(v *Version, it store.Item) error {
-		if v.Status != Published {
-			return nil
-		}
-		v.Status = Unpublished
 		var tx transaction
+		if err := c.requireHosts(ctx, &tx, v.Endpoints); err != nil {
+			return nil, err
+		}
+		v.Status = Published
+		v.PublishedAt = time.Now().UTC()
+		v.PublishedBy = by.Name()
 		put(&tx, it, v)
 		tx.forceRevision()
-		return c.commit(ctx, &tx, v.event(actor, "version.unpublish"))
+		return v, c.commit(ctx, &tx, v.event(by, "version.publish"))
+	})
+}
+
+// Unpublish stops a version's tools. It is one commit however many tools there are, because each call
+// reads its version's status.
+func (c *Catalog) Unpublish(ctx context.Context, by *identity.Principal, ref Ref) (*Version, error) {
+	return retryFor(ctx, func() (*Version, error) {
+		v, it, err := c.readVersion(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		if v.Status != Published {
+			return v, nil
+		}
+
+		var tx transaction
+		v.Status = Unpublished
+		put(&tx, it, v)
+		tx.forceRevision()
+		return v, c.commit(ctx, &tx, v.event(by, "version.unpublish"))
 	})
 }

@@ -233,7 +233,7 @@ func (t *Table) Take(_ context.Context, key store.Key, limit int, expires int64)
 		if taken = count < limit; !taken {
 			return nil
 		}
-		return put(b, store.Item{Key: key, Rev: "counter", Format: store.Format, Data: []byte(strconv.Itoa(count + 1)), Expires: expires})
+		return put(b, store.Item{Key: key, Rev: "counter", Format: store.FirstFormat, Data: []byte(strconv.Itoa(count + 1)), Expires: expires})
 	})
 	return taken && err == nil, err
 }

@@ -211,7 +211,7 @@ func (t *Table) Take(ctx context.Context, key store.Key, limit int, expires int6
 		ConditionExpression:      aws.String("attribute_not_exists(#taken) OR #taken < :limit"),
 		ExpressionAttributeNames: map[string]string{"#format": "format", "#expires": expiresAttribute, "#taken": "taken"},
 		ExpressionAttributeValues: attributes{
-			":format": number(store.Format), ":expires": number(expires), ":one": number(1), ":limit": number(int64(limit)),
+			":format": number(store.FirstFormat), ":expires": number(expires), ":one": number(1), ":limit": number(int64(limit)),
 		},
 	})
 	if _, full := errors.AsType[*types.ConditionalCheckFailedException](err); full {

@@ -1,0 +1,95 @@
+// Package identity says who is making a request: the principal, and the tokens and claims that prove
+// one. It does no I/O, and it decides nothing: what a principal may do is up to package policy.
+package identity
+
+import (
+	"errors"
+	"strings"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// ErrUnauthenticated is a token that is missing, wrong, expired or revoked.
+var ErrUnauthenticated = errors.New("no valid credential")
+
+// Principal is someone whose token has been verified: a caller of tools, an admin, or both.
+//
+// It lasts for one request, and is never stored or sent as it is.
+type Principal struct {
+	User   string
+	Tenant string
+	Roles  []string
+	// Claims is a JSON object of further facts that a contract may inject, or nil.
+	Claims *jsontree.Value
+
+	// Write allows tools that change something.
+	Write bool
+	// Admin allows the admin API.
+	Admin bool
+	// Tools holds patterns for the names of the tools that are allowed. Nil allows every name, and an
+	// empty list allows none.
+	Tools []string
+	// PerMinute is the principal's own quota of calls. If it is 0, the gateway's applies.
+	PerMinute int
+
+	// KeyID is the id of the key that was used. It is "" for a principal who has no key.
+	KeyID string
+}
+
+// Root returns the holder of the root admin token.
+func Root() *Principal {
+	return &Principal{User: "root", Admin: true}
+}
+
+// FromPersona returns a principal who has a persona's facts, and no rights beyond reading.
+func FromPersona(persona contract.Persona) *Principal {
+	return &Principal{
+		User:   persona.User,
+		Tenant: persona.Tenant,
+		Roles:  persona.Roles,
+		Claims: persona.Claims,
+	}
+}
+
+// Name is how events and records name an admin: "root", or "ada (key 0123456789abcdef)". A key whose
+// user is called root thus cannot pass for the root token.
+func (p *Principal) Name() string {
+	if p.KeyID == "" {
+		return p.User
+	}
+	return p.User + " (key " + p.KeyID + ")"
+}
+
+// Fact returns what the `from` of an injection names: "user", "tenant", "roles" or "claims.NAME".
+// It returns nil if the principal lacks it, and an empty value counts as lacking.
+func (p *Principal) Fact(from string) *jsontree.Value {
+	var value *jsontree.Value
+	switch from {
+	case "user":
+		value = jsontree.NewString(p.User)
+	case "tenant":
+		value = jsontree.NewString(p.Tenant)
+	case "roles":
+		value = jsontree.NewStrings(p.Roles...)
+	default:
+		value = p.Claims.Get(strings.TrimPrefix(from, "claims."))
+	}
+
+	if value.IsNull() {
+		return nil
+	}
+	if value.Text == "" && len(value.Items) == 0 {
+		return nil
+	}
+	return value
+}
+
+// Proof is how a request says who it is. Exactly one field is set.
+type Proof struct {
+	// KeyToken is a key's token that is still to be checked. The catalog checks it in the same read
+	// as everything else that the request needs.
+	KeyToken string
+	// Verified is a principal whose access token has already been checked.
+	Verified *Principal
+}

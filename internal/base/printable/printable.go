@@ -1,0 +1,34 @@
+// Package printable makes other people's text safe to show in a terminal, or to paste into a shell.
+package printable
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Line escapes what a terminal would act on: control characters, line ends among them, and the marks
+// that reorder text. The escapes are JSON's, so a line of JSON still means the same.
+func Line(text string) string {
+	var line strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			fmt.Fprintf(&line, `\u%04x`, r)
+		} else {
+			line.WriteRune(r)
+		}
+	}
+	return line.String()
+}
+
+// plainInShell holds the characters that no POSIX shell gives a meaning to.
+const plainInShell = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@"
+
+// ShellWord quotes text, where that is needed, so that it is one word of a command.
+func ShellWord(text string) string {
+	allPlain := strings.Trim(text, plainInShell) == ""
+	if allPlain && text != "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,84 @@
+package audit
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"time"
+
+	"toolgate/internal/base/toolerr"
+)
+
+// Reporter writes each call's one line in the log.
+type Reporter struct {
+	Log *slog.Logger
+	// Function is the name of the Lambda function, or "" outside Lambda. With it, each line is also a
+	// CloudWatch metric.
+	Function string
+}
+
+// maxAttrs is the number of attributes on the longest line.
+const maxAttrs = 18
+
+// Report logs a call that has ended. It leaves the subject out, since more people read a log than read
+// the records.
+func (r *Reporter) Report(ctx context.Context, record *Record) {
+	attrs := make([]slog.Attr, 0, maxAttrs)
+	attrs = append(attrs,
+		slog.String("trace_id", record.TraceID),
+		slog.String("user", record.User),
+		slog.String("tenant", record.Tenant),
+		slog.String("key_id", record.KeyID),
+		slog.String("tool", record.Tool),
+		slog.String("service", record.Service),
+		slog.String("version", record.Version),
+		slog.String("code", string(record.Code)),
+		slog.String("reason", record.Reason),
+		slog.Int("upstream_status", record.UpstreamStatus),
+		slog.Int64("duration_ms", record.DurationMS),
+	)
+	if record.Admin != "" {
+		attrs = append(attrs, slog.String("admin", record.Admin))
+	}
+
+	level := slog.LevelInfo
+	switch record.Code {
+	case toolerr.Internal:
+		level = slog.LevelError
+	case toolerr.ContractViolation:
+		level = slog.LevelWarn
+		attrs = append(attrs, slog.Bool("security_event", true))
+	}
+
+	if r.Function != "" {
+		attrs = append(attrs, r.metrics(record)...)
+	}
+	r.Log.LogAttrs(ctx, level, "call", attrs...)
+}
+
+// metricDirective tells CloudWatch which members of a line are metrics. The alarms in template.yaml use
+// these names. Each dimension has only a handful of values, since every combination is billed.
+const metricDirective = `[{"Namespace":"Toolgate",` +
+	`"Dimensions":[["function"],["function","code"]],` +
+	`"Metrics":[` +
+	`{"Name":"Calls","Unit":"Count"},` +
+	`{"Name":"Errors","Unit":"Count"},` +
+	`{"Name":"Latency","Unit":"Milliseconds"}]}]`
+
+// metrics returns what a line needs to be in CloudWatch's embedded metric format.
+func (r *Reporter) metrics(record *Record) []slog.Attr {
+	errorCount := 1
+	if record.Code == toolerr.OK {
+		errorCount = 0
+	}
+	return []slog.Attr{
+		slog.Group("_aws",
+			slog.Int64("Timestamp", time.Now().UnixMilli()),
+			slog.Any("CloudWatchMetrics", json.RawMessage(metricDirective)),
+		),
+		slog.String("function", r.Function),
+		slog.Int("Calls", 1),
+		slog.Int("Errors", errorCount),
+		slog.Int64("Latency", record.DurationMS),
+	}
+}

@@ -1,0 +1,57 @@
+package audit
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"toolgate/internal/state/store"
+)
+
+// A trace id is 32 hex digits. The first 16 are the time of the call in nanoseconds, so that records
+// sort by time. The other 16 are random, and the very last one chooses among 16 partitions, because one
+// partition of DynamoDB takes only so many writes a second.
+const (
+	traceIDBytes = 16
+	timeBytes    = 8
+	hexDigits    = "0123456789abcdef"
+)
+
+// NewTraceID returns the id of a call that arrived at the given time.
+func NewTraceID(arrived time.Time) string {
+	var id [traceIDBytes]byte
+	binary.BigEndian.PutUint64(id[:timeBytes], uint64(arrived.UnixNano()))
+	_, _ = rand.Read(id[timeBytes:]) // It never fails.
+	return hex.EncodeToString(id[:])
+}
+
+func validTraceID(id string) bool {
+	onlyHex := strings.Trim(id, hexDigits) == ""
+	return onlyHex && len(id) == hex.EncodedLen(traceIDBytes)
+}
+
+func partition(lastDigit byte) string {
+	return "call#" + string(lastDigit)
+}
+
+func recordKey(traceID string) store.Key {
+	lastDigit := traceID[len(traceID)-1]
+	return store.Key{Partition: partition(lastDigit), Sort: traceID}
+}
+
+// timeBound returns a text that sorts after every trace id from before t, and before every other.
+func timeBound(t time.Time) string {
+	// UnixNano means nothing outside these bounds.
+	nanoseconds := t.UnixNano()
+	if t.Before(time.Unix(0, 0)) {
+		nanoseconds = 0
+	}
+	if t.After(time.Unix(0, math.MaxInt64)) {
+		nanoseconds = math.MaxInt64
+	}
+	return fmt.Sprintf("%016x", nanoseconds)
+}

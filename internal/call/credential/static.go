@@ -1,0 +1,83 @@
+package credential
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"toolgate/internal/base/identity"
+)
+
+// The credentials in this file send one secret, the same for every caller.
+
+// inHeader sends the secret in a header, after a prefix. It serves `bearer` and `header`.
+type inHeader struct {
+	secret namedSecret
+	header string
+	prefix string
+}
+
+func (c inHeader) Apply(req *http.Request, _ *identity.Principal) ([]string, error) {
+	secret, err := c.secret.read(req.Context())
+	if err != nil {
+		return nil, err
+	}
+	if err := setHeader(req, c.header, c.prefix+secret, c.secret); err != nil {
+		return nil, err
+	}
+	return []string{secret}, nil
+}
+
+func (c inHeader) Forget(*identity.Principal) {
+	c.secret.forget()
+}
+
+// inQuery sends the secret as the last parameter of the query. It serves `query`.
+type inQuery struct {
+	secret    namedSecret
+	parameter string
+}
+
+func (c inQuery) Apply(req *http.Request, _ *identity.Principal) ([]string, error) {
+	secret, err := c.secret.read(req.Context())
+	if err != nil {
+		return nil, err
+	}
+
+	escaped := url.QueryEscape(secret)
+	if req.URL.RawQuery != "" {
+		req.URL.RawQuery += "&"
+	}
+	req.URL.RawQuery += url.QueryEscape(c.parameter) + "=" + escaped
+	return []string{escaped, secret}, nil
+}
+
+func (c inQuery) Forget(*identity.Principal) {
+	c.secret.forget()
+}
+
+// basic sends a secret of the form user:password as HTTP Basic authentication. It serves `basic`.
+type basic struct {
+	secret namedSecret
+}
+
+func (c basic) Apply(req *http.Request, _ *identity.Principal) ([]string, error) {
+	secret, err := c.secret.read(req.Context())
+	if err != nil {
+		return nil, err
+	}
+	_, password, hasColon := strings.Cut(secret, ":")
+	if !hasColon {
+		return nil, fmt.Errorf("the secret %s is not user:password", c.secret.name)
+	}
+
+	encoded := base64.StdEncoding.EncodeToString([]byte(secret))
+	req.Header.Set(authorization, "Basic "+encoded)
+	return []string{encoded, password}, nil
+}
+
+func (c basic) Forget(*identity.Principal) {
+	c.secret.forget()
+}

@@ -1,0 +1,164 @@
+// Package gateway runs tool calls. Every request to an upstream goes through this file.
+//
+// A call is first planned, which decides everything and sends nothing, and then executed:
+//
+//  1. Resolve the caller and the tool.
+//  2. Is the tool this caller's, and the one that they expect?
+//  3. Count the call against the caller's quota.
+//  4. Validate the arguments and fix every value. That is the plan.
+//  5. Ask policy whether the plan may be executed.
+//  6. Prepare the upstream's request.
+//  7. Record that a write has started.
+//  8. Send the request.
+//  9. Check the answer against the result contract.
+//  10. Record how the call ended, and only then release it.
+//
+// A step that fails goes straight to step 10. docs/one-call.md follows an example through them all.
+package gateway
+
+import (
+	"context"
+
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/audit"
+	"toolgate/internal/call/plan"
+	"toolgate/internal/call/policy"
+	"toolgate/internal/call/result"
+	"toolgate/internal/call/upstream"
+	"toolgate/internal/state/catalog"
+)
+
+// Call runs a tool for the caller who gives proof. However the call ends, it has an outcome and a
+// record. It returns an error instead only if the caller could not be established: that is
+// identity.ErrUnauthenticated, or a failure of the store.
+func (g *Gateway) Call(ctx context.Context, proof identity.Proof, call *Call) (*Outcome, error) {
+	trace := newTrace(call.Traceparent)
+
+	// 1. Resolve. The caller's key, the tool, its version's status and its hosts are read afresh.
+	principal, found, err := g.Catalog.Resolve(ctx, proof, call.Tool)
+	if err != nil {
+		return nil, err
+	}
+	return g.run(ctx, trace, principal, call, found), nil
+}
+
+// run takes a resolved call through steps 2 to 10. An admin's trial joins here.
+func (g *Gateway) run(
+	ctx context.Context,
+	trace upstream.Trace,
+	principal *identity.Principal,
+	call *Call,
+	found *catalog.Resolution,
+) *Outcome {
+	record := newRecord(trace, principal, call, found)
+
+	p, failure := g.makePlan(ctx, trace, principal, call, found)
+	if failure != nil {
+		return g.finish(ctx, trace, record, found, unsent(trace, failure))
+	}
+	// From here on, the record shows the arguments as they are used, with their defaults.
+	record.Subject = audit.Subject(p.Contract().Operation.Audit, p.Arguments())
+
+	end := g.execute(ctx, trace, p, record)
+	return g.finish(ctx, trace, record, found, end)
+}
+
+// makePlan is steps 2 to 4.
+func (g *Gateway) makePlan(
+	ctx context.Context,
+	trace upstream.Trace,
+	principal *identity.Principal,
+	call *Call,
+	found *catalog.Resolution,
+) (*plan.Plan, *toolerr.Error) {
+	// 2. Is it this caller's? If not, they get the same answer as for a tool that does not exist.
+	if found.Contract == nil {
+		return nil, unknownTool(found.WhyNotLive)
+	}
+	hasTool := policy.HasTool(principal, call.Tool, found.Contract.Requirements())
+	if !hasTool.Allowed() {
+		return nil, unknownTool(hasTool.Reason())
+	}
+	tool := plan.Tool{
+		Name:     call.Tool,
+		Digest:   found.Target.Digest,
+		Contract: found.Contract,
+		Hosts:    found.Hosts,
+	}
+	if failure := call.checkExpectations(tool); failure != nil {
+		return nil, failure
+	}
+
+	// 3. Quota. It comes before validation, so that calls with bad arguments count too.
+	if !call.isTrial() {
+		if failure := g.Quota.Take(ctx, principal, trace.Start); failure != nil {
+			return nil, failure
+		}
+	}
+
+	// 4. Plan.
+	return plan.New(principal, tool, call.Arguments)
+}
+
+// execute is steps 5 to 9. It gets a copy of the record, which it stores if the plan is a write.
+func (g *Gateway) execute(ctx context.Context, trace upstream.Trace, p *plan.Plan, record audit.Record) ending {
+	// 5. Policy.
+	mayExecute := policy.MayExecute(p)
+	if !mayExecute.Allowed() {
+		return unsent(trace, upstream.Unreachable(mayExecute.Reason()))
+	}
+
+	// 6. Prepare the request, with its credential. The operation's timeout runs from here.
+	upstreamCtx, cancel := upstreamContext(ctx, p)
+	defer cancel()
+	request, failure := g.Upstream.Prepare(upstreamCtx, p, trace)
+	if failure != nil {
+		return unsent(trace, failure)
+	}
+
+	// 7. Begin the record. A write then leaves a trace even if this process dies while it is under way.
+	if p.IsWrite() {
+		record.Code = toolerr.Started
+		if err := g.putRecord(ctx, trace, &record); err != nil {
+			reason := "the write was not sent, as its start could not be recorded: " + err.Error()
+			return unsent(trace, toolerr.GatewayFailure(reason))
+		}
+	}
+
+	// 8. Send.
+	reply, failure := request.Send()
+	if failure != nil {
+		return sent(p, reply, nil, failure)
+	}
+
+	// 9. Check the result. The model gets what the contract allows of the answer, or none of it.
+	checked, failure := result.Check(p.Contract(), p.Arguments(), &reply.Answer)
+	return sent(p, reply, checked, failure)
+}
+
+// finish is step 10. It releases nothing that it could not record.
+func (g *Gateway) finish(
+	ctx context.Context,
+	trace upstream.Trace,
+	record audit.Record,
+	found *catalog.Resolution,
+	end ending,
+) *Outcome {
+	title := titleFor(found, end)
+
+	end.writeTo(&record)
+	if err := g.putRecord(ctx, trace, &record); err != nil {
+		end = end.unrecorded(err)
+		end.writeTo(&record)
+	}
+	g.Reporter.Report(ctx, &record)
+
+	return &Outcome{
+		Record: record,
+		Result: end.result,
+		Err:    end.failureForModel(),
+		ReadAt: end.readAt,
+		title:  title,
+	}
+}

@@ -1,0 +1,104 @@
+package gateway
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/audit"
+	"toolgate/internal/call/plan"
+	"toolgate/internal/call/result"
+	"toolgate/internal/call/upstream"
+	"toolgate/internal/state/catalog"
+)
+
+// ending is how a call has ended, before that is recorded. Exactly one of result and failure is set.
+type ending struct {
+	result  *result.Result
+	failure *toolerr.Error
+
+	// status is the upstream's, or 0 if it did not answer.
+	status int
+	readAt time.Time
+	// writeWasSent is whether the upstream may have seen a write.
+	writeWasSent bool
+}
+
+// unsent is the ending of a call that failed before its request was sent.
+func unsent(trace upstream.Trace, failure *toolerr.Error) ending {
+	return ending{failure: failure, readAt: trace.Start.UTC()}
+}
+
+// sent is the ending of a call that got as far as sending its request.
+func sent(p *plan.Plan, reply upstream.Reply, checked *result.Result, failure *toolerr.Error) ending {
+	return ending{
+		result:       checked,
+		failure:      failure,
+		status:       reply.Answer.Status,
+		readAt:       reply.Answer.ReadAt,
+		writeWasSent: p.IsWrite() && reply.Delivery != upstream.NotSent,
+	}
+}
+
+// unknownTool is the failure for a tool that is absent, unpublished or not this caller's. It has no
+// message, because the model must not learn which.
+func unknownTool(reason string) *toolerr.Error {
+	return &toolerr.Error{Code: toolerr.UnknownTool, Reason: reason}
+}
+
+// titleFor returns the service's title, unless the caller must not learn of the service.
+func titleFor(found *catalog.Resolution, end ending) string {
+	if end.code() == toolerr.UnknownTool {
+		return ""
+	}
+	return found.Contract.Title()
+}
+
+func (e ending) code() toolerr.Code {
+	if e.failure == nil {
+		return toolerr.OK
+	}
+	return e.failure.Code
+}
+
+// writeTo completes a record.
+func (e ending) writeTo(record *audit.Record) {
+	record.Code = e.code()
+	record.UpstreamStatus = e.status
+	if e.failure != nil {
+		record.Reason = e.failure.Reason
+	}
+}
+
+// unrecorded returns the ending that takes this one's place when its record could not be stored.
+func (e ending) unrecorded(err error) ending {
+	reason := fmt.Sprintf("the call ended %s, but could not be recorded: %v", e.code(), err)
+	e.failure = toolerr.GatewayFailure(reason)
+	e.result = nil
+	return e
+}
+
+// failureForModel returns the failure, if there is one. After a write was sent, it says what became of
+// the write, so that the model does not repeat it.
+func (e ending) failureForModel() *toolerr.Error {
+	if e.failure == nil || !e.writeWasSent {
+		return e.failure
+	}
+
+	warned := *e.failure
+	warned.Retryable = false
+
+	succeeded := e.status >= http.StatusOK && e.status < http.StatusMultipleChoices
+	clientError := e.status >= http.StatusBadRequest && e.status < http.StatusInternalServerError
+	refused := clientError && e.status != http.StatusRequestTimeout
+	// After a failure of the gateway's own, the message no longer tells of the upstream's refusal.
+	modelKnowsOfRefusal := refused && e.failure.Code != toolerr.Internal
+	switch {
+	case succeeded:
+		warned.Message += " The write itself did happen: do not repeat it."
+	case !modelKnowsOfRefusal:
+		warned.Message += " The write was sent and its outcome is unknown: check before you repeat it."
+	}
+	return &warned
+}

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/schema"
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/contract"
+)
+
+// maxFaultsShown keeps a refusal small enough for a model to read.
+const maxFaultsShown = 50
+
+// finalArguments returns the arguments with their defaults filled in, if the schema accepts them so.
+// It leaves the given ones as they are.
+func finalArguments(c *contract.Compiled, given *jsontree.Value) (*jsontree.Value, *toolerr.Error) {
+	if given.IsNull() {
+		given = jsontree.NewObject()
+	}
+	if !given.Is(jsontree.Object) {
+		return nil, toolerr.Invalid("the arguments are not an object",
+			"arguments: got %s, want object. %s", given.Kind, listArguments(c))
+	}
+
+	arguments := given.Copy()
+	for name, value := range c.Defaults.Members() {
+		if given.Get(name) == nil {
+			arguments.Add(name, value)
+		}
+	}
+
+	faults := c.Input.Validate(arguments)
+	if !c.Open {
+		faults = slices.DeleteFunc(faults, isAboutUnlistedArgument)
+		faults = append(faults, unlistedArguments(c, given)...)
+	}
+	if len(faults) > 0 {
+		reason := "the arguments break the schema: " + schema.Rules(faults)
+		return nil, toolerr.Invalid(reason, "%s%s", describeFaults(faults), listArguments(c))
+	}
+	return arguments, nil
+}
+
+// unlistedRule is JSON Schema's name for the rule against members that an object does not list.
+const unlistedRule = "additionalProperties"
+
+// unlistedArguments finds the arguments that the schema's root does not list. JSON Schema allows those
+// unless it is told otherwise, but the gateway passes on nothing that was not reviewed.
+func unlistedArguments(c *contract.Compiled, given *jsontree.Value) []schema.Fault {
+	var faults []schema.Fault
+	for _, name := range given.Keys {
+		if _, declared := c.Param(name); !declared {
+			faults = append(faults, schema.Fault{
+				At:      jsontree.Pointer{name},
+				Rule:    unlistedRule,
+				Message: "unknown argument",
+			})
+		}
+	}
+	return faults
+}
+
+// isAboutUnlistedArgument recognises a fault that unlistedArguments would report a second time.
+func isAboutUnlistedArgument(fault schema.Fault) bool {
+	return fault.Rule == unlistedRule && len(fault.At) == 1
+}
+
+// describeFaults returns a sentence for each fault, each followed by a space.
+func describeFaults(faults []schema.Fault) string {
+	shown := faults[:min(len(faults), maxFaultsShown)]
+
+	var text strings.Builder
+	for _, fault := range shown {
+		place := "arguments"
+		if len(fault.At) > 0 {
+			place = fault.At.String()
+		}
+		fmt.Fprintf(&text, "%.200s: %.1000s (%s). ", place, fault.Message, fault.Rule)
+	}
+	if len(faults) > len(shown) {
+		fmt.Fprintf(&text, "At least %d more faults are not shown. ", len(faults)-len(shown))
+	}
+	return text.String()
+}
+
+// listArguments ends a refusal with what the model needs in order to correct its call.
+func listArguments(c *contract.Compiled) string {
+	if len(c.Arguments) == 0 {
+		return "This tool lists no arguments."
+	}
+	return "Correct the call; the arguments are: " + strings.Join(c.Arguments, ", ") + "."
+}

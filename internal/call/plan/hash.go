@@ -1,0 +1,34 @@
+package plan
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// Hash identifies all that decides the request: who asks, which operation of which content, and every
+// argument and injected value. Two plans with the same hash ask the upstream for the same thing in the
+// same person's name.
+//
+// The order of an object's members does not count. The spelling of a number does, because it is sent
+// as it was written. The hash is computed on demand, so a call that does not need it pays nothing.
+func (p *Plan) Hash() string {
+	injected := jsontree.NewArray()
+	for _, inject := range p.injected {
+		injected.Items = append(injected.Items, inject.Value)
+	}
+
+	decisive := jsontree.NewObject()
+	decisive.Add("user", jsontree.NewString(p.principal.User))
+	decisive.Add("tenant", jsontree.NewString(p.principal.Tenant))
+	decisive.Add("digest", jsontree.NewString(p.tool.Digest))
+	decisive.Add("operation", jsontree.NewString(p.tool.Contract.Operation.ID))
+	decisive.Add("arguments", p.arguments)
+	decisive.Add("injected", injected)
+
+	// A tree always encodes as valid JSON, so sorting its members cannot fail.
+	canonical := jsontext.Value(decisive.Append(nil))
+	_ = canonical.Format(jsontext.ReorderRawObjects(true))
+	return contract.Digest(canonical)
+}

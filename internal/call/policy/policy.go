@@ -1,0 +1,73 @@
+// Package policy decides who may do what. It does no I/O: each decision follows from its arguments alone.
+package policy
+
+import (
+	"path"
+	"slices"
+
+	"toolgate/internal/base/decision"
+	"toolgate/internal/base/identity"
+	"toolgate/internal/call/plan"
+	"toolgate/internal/contract"
+)
+
+// HasTool decides whether a tool exists for a principal. Listing and calling both ask here, so they
+// cannot disagree. A principal who is denied must not learn that there is such a tool.
+func HasTool(principal *identity.Principal, tool string, needs contract.Requirements) decision.Decision {
+	if !allowsName(principal.Tools, tool) {
+		return decision.Deny("the key's tools do not include it")
+	}
+	if needs.Write && !principal.Write {
+		return decision.Deny("the caller may not write")
+	}
+	if len(needs.Roles) > 0 && !holdsAny(principal.Roles, needs.Roles) {
+		return decision.Deny("the caller has none of its roles")
+	}
+	for _, fact := range needs.Facts {
+		if principal.Fact(fact) == nil {
+			return decision.Deny("the caller has no " + fact + " to inject")
+		}
+	}
+	return decision.Allow()
+}
+
+// allowsName tells no list of patterns, which allows every name, from an empty one, which allows none.
+func allowsName(patterns []string, name string) bool {
+	if patterns == nil {
+		return true
+	}
+	for _, pattern := range patterns {
+		matched, _ := path.Match(pattern, name) // A malformed pattern matches nothing.
+		if matched {
+			return true
+		}
+	}
+	return false
+}
+
+func holdsAny(held, wanted []string) bool {
+	return slices.ContainsFunc(wanted, func(role string) bool {
+		return slices.Contains(held, role)
+	})
+}
+
+// MayExecute decides whether a plan may be carried out. Every host that it would reach must be on the
+// allowlist now, whatever was so when its version was published.
+func MayExecute(p *plan.Plan) decision.Decision {
+	for _, endpoint := range p.Contract().Endpoints {
+		call := p.Tool().Hosts.MayCall(endpoint)
+		if !call.Allowed() {
+			return call
+		}
+	}
+	return decision.Allow()
+}
+
+// MayAdminister decides whether a principal may take admin actions. The reason of a denial is shown
+// to them.
+func MayAdminister(principal *identity.Principal) decision.Decision {
+	if principal == nil || !principal.Admin {
+		return decision.Deny("this key is not an admin's")
+	}
+	return decision.Allow()
+}

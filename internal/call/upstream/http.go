@@ -1,0 +1,168 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"time"
+
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/release"
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/credential"
+	"toolgate/internal/call/egress"
+	"toolgate/internal/call/plan"
+	"toolgate/internal/call/request"
+	"toolgate/internal/call/result"
+)
+
+// HTTP is the Upstream for HTTP services.
+type HTTP struct {
+	Egress      *egress.Client
+	Credentials *credential.Provider
+}
+
+// httpRequest is a Request of HTTP's.
+type httpRequest struct {
+	req     *http.Request
+	client  *egress.Client
+	options egress.Options
+	trace   Trace
+
+	principal  *identity.Principal
+	credential credential.Credential
+	// secrets holds the texts of the credential that the answer could echo.
+	secrets []string
+}
+
+// Prepare implements Upstream. The credential is applied last, since a signature covers everything.
+func (h *HTTP) Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error) {
+	req, failure := request.Build(ctx, p)
+	if failure != nil {
+		return nil, failure
+	}
+	addHeaders(req.Header, trace)
+
+	hosts := p.Tool().Hosts
+	cred, err := h.Credentials.For(p.Contract().Service.Auth, hosts)
+	if err != nil {
+		return nil, toolerr.GatewayFailure(err.Error())
+	}
+	secrets, err := cred.Apply(req, p.Principal())
+	if err != nil {
+		return nil, credentialFailure(ctx, trace, err)
+	}
+
+	return &httpRequest{
+		req:    req,
+		client: h.Egress,
+		options: egress.Options{
+			Private: hosts.AllowsPrivate(p.Contract().BaseEndpoint()),
+			Once:    p.IsWrite(),
+		},
+		trace:      trace,
+		principal:  p.Principal(),
+		credential: cred,
+		secrets:    secrets,
+	}, nil
+}
+
+var wellFormedTraceparent = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+
+// addHeaders adds the gateway's own headers. A contract may set Accept and User-Agent itself.
+func addHeaders(header http.Header, trace Trace) {
+	header.Set("X-Request-Id", trace.ID)
+	if wellFormedTraceparent.MatchString(trace.Parent) {
+		header.Set("Traceparent", trace.Parent)
+	}
+	if header.Get("Accept") == "" {
+		header.Set("Accept", "application/json, */*;q=0.8")
+	}
+	if header.Get("User-Agent") == "" {
+		header.Set("User-Agent", release.Name)
+	}
+}
+
+// Send implements Request.
+func (r *httpRequest) Send() (Reply, *toolerr.Error) {
+	exchange, err := r.client.Do(r.req, r.options)
+	if exchange.Status == http.StatusUnauthorized {
+		r.credential.Forget(r.principal)
+	}
+
+	reply := Reply{
+		Delivery: deliveryOf(exchange),
+		Answer: result.Reply{
+			Status:  exchange.Status,
+			Header:  exchange.Header,
+			Body:    exchange.Body,
+			ReadAt:  time.Now().UTC(),
+			Secrets: r.secrets,
+		},
+	}
+	if err != nil {
+		return reply, sendFailure(r.req.Context(), r.trace, err)
+	}
+	return reply, nil
+}
+
+func deliveryOf(exchange egress.Exchange) Delivery {
+	switch {
+	case exchange.Status != 0:
+		return Answered
+	case exchange.NeverConnected:
+		return NotSent
+	default:
+		return PerhapsSent
+	}
+}
+
+// credentialFailure words an error of Credential.Apply.
+func credentialFailure(ctx context.Context, trace Trace, err error) *toolerr.Error {
+	if ctx.Err() != nil {
+		return sendFailure(ctx, trace, err)
+	}
+	if noToken, ok := errors.AsType[*credential.TokenError](err); ok {
+		return connectionFailure(egress.Cause{Text: noToken.Error(), Transient: noToken.Cause.Transient})
+	}
+	return toolerr.GatewayFailure(err.Error())
+}
+
+// sendFailure words the error of an exchange that gave no whole answer.
+func sendFailure(ctx context.Context, trace Trace, err error) *toolerr.Error {
+	if errors.Is(err, egress.ErrTooLarge) {
+		return toolerr.Violation("%v", egress.ErrTooLarge)
+	}
+
+	// This goes by the clock, because a connection's timer can fire before the context's own.
+	deadline, _ := ctx.Deadline()
+	if !time.Now().Before(deadline) {
+		allowedMS := max(deadline.Sub(trace.Start).Milliseconds(), 0)
+		return &toolerr.Error{
+			Code:      toolerr.DeadlineExceeded,
+			Reason:    fmt.Sprintf("the service did not finish its answer within %d ms", allowedMS),
+			Message:   "the service did not answer in time, so the result is not known.",
+			Retryable: true,
+		}
+	}
+
+	if ctx.Err() != nil {
+		return connectionFailure(egress.Cause{Text: "the caller hung up", Transient: true})
+	}
+	return connectionFailure(egress.CauseOf(err))
+}
+
+// connectionFailure tells the model only whether trying again could help.
+func connectionFailure(cause egress.Cause) *toolerr.Error {
+	if !cause.Transient {
+		return Unreachable(cause.Text)
+	}
+	return &toolerr.Error{
+		Code:      toolerr.UpstreamError,
+		Reason:    cause.Text,
+		Message:   "the connection to the service failed.",
+		Retryable: true,
+	}
+}

@@ -1,0 +1,72 @@
+// Package upstream carries out a plan on the service behind a tool.
+//
+// Upstream is all that the gateway knows of how a service is reached. HTTP is its one implementation.
+package upstream
+
+import (
+	"context"
+	"time"
+
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/plan"
+	"toolgate/internal/call/result"
+)
+
+// Upstream is a way of reaching services.
+//
+// It works in two steps, so that the gateway can record a write at the last moment before it leaves:
+// after all that can fail without any effect, and before anything that can have one.
+type Upstream interface {
+	// Prepare turns a plan into a request that has its credential, and sends the service nothing. The
+	// context must have a deadline, and bounds Send too.
+	Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error)
+}
+
+// Request is ready to be sent.
+type Request interface {
+	// Send sends the request and reads the whole answer. It sends a write at most once.
+	//
+	// It fails only if there is no whole answer; an answer that says no is still an answer. The reply
+	// is meaningful beside a failure too.
+	Send() (Reply, *toolerr.Error)
+}
+
+// Trace ties a request to its call.
+type Trace struct {
+	// ID is the call's trace id.
+	ID string
+	// Parent is the W3C traceparent that the caller sent, unchecked, or "".
+	Parent string
+	// Start is when the call arrived.
+	Start time.Time
+}
+
+// Reply is what came of sending a request.
+type Reply struct {
+	Delivery Delivery
+	// Answer has the Status 0 unless the request was Answered.
+	Answer result.Reply
+}
+
+// Delivery is how far a request got. It decides whether a failed write may be repeated.
+type Delivery int
+
+// The deliveries. The zero value is the one that claims the least.
+const (
+	// PerhapsSent means that the service may have acted on the request, and did not answer.
+	PerhapsSent Delivery = iota
+	// NotSent means that the service certainly did not see the request.
+	NotSent
+	// Answered means that an answer began, although it may have been cut short.
+	Answered
+)
+
+// Unreachable is the failure of a call whose service cannot or may not be reached. It keeps the reason
+// from the model, since that tells of the network behind the gateway.
+func Unreachable(reason string) *toolerr.Error {
+	return &toolerr.Error{
+		Code:    toolerr.UpstreamError,
+		Reason:  reason,
+		Message: "the gateway cannot or may not reach the service. Tell the gateway's administrator.",
+	}
+}

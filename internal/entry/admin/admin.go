@@ -1,0 +1,113 @@
+// Package admin is the gate that every admin action passes, whichever way it came in.
+//
+// Of the actions it holds only Unpublish. The others are in package actions, because they need the
+// linter, the diff and the whole call path, and the unpublish function should link none of those.
+package admin
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/refusal"
+	"toolgate/internal/call/policy"
+	"toolgate/internal/state/catalog"
+)
+
+// Action names what an admin asks for, such as "version.publish". A change has the same name in its event.
+type Action string
+
+// Guard knows who the admins are. It is safe for concurrent use.
+type Guard struct {
+	Catalog *catalog.Catalog
+	// RootTokenHash is the SHA-256 of the root admin token, in hex.
+	RootTokenHash string
+	Log           *slog.Logger
+}
+
+// Do is the one way to take an admin action. It runs the action only if policy lets the principal, and
+// sees that it is recorded: a change that is made has its event in the catalog, and a refusal of any
+// kind gets a line in the log.
+func (g *Guard) Do(ctx context.Context, by *identity.Principal, action Action, run func() error) error {
+	err := authorize(by)
+	if err == nil {
+		err = run()
+	}
+	g.logRefusal(ctx, by, action, err)
+	return err
+}
+
+// DoFor is Guard.Do for an action that has a result.
+func DoFor[T any](
+	ctx context.Context,
+	g *Guard,
+	by *identity.Principal,
+	action Action,
+	run func() (T, error),
+) (T, error) {
+	var result T
+	err := g.Do(ctx, by, action, func() error {
+		var err error
+		result, err = run()
+		return err
+	})
+	return result, err
+}
+
+// authorize takes nil for someone who has not proved who they are.
+func authorize(by *identity.Principal) error {
+	if by == nil {
+		return refusal.New(refusal.Unauthorized, "send the root admin token or an admin's key as Authorization: Bearer")
+	}
+	administer := policy.MayAdminister(by)
+	if !administer.Allowed() {
+		return refusal.New(refusal.Forbidden, "%s", administer.Reason())
+	}
+	return nil
+}
+
+// logRefusal leaves the refusal's message out. That can quote whatever was sent, even a token that was
+// pasted in the wrong place.
+func (g *Guard) logRefusal(ctx context.Context, by *identity.Principal, action Action, err error) {
+	code := refusal.CodeOf(err)
+	if code == "" {
+		return
+	}
+	actor := ""
+	if by != nil {
+		actor = by.Name()
+	}
+	g.Log.InfoContext(ctx, "an admin action was refused", "actor", actor, "action", action, "refusal", code)
+}
+
+// SignIn returns the admin who holds a token: the root admin token, or an admin's key. Anyone else is
+// refused here, before they can learn anything from how the rest of their request is answered.
+func (g *Guard) SignIn(ctx context.Context, token string) (*identity.Principal, error) {
+	principal, err := g.holderOf(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	return DoFor(ctx, g, principal, "sign_in", func() (*identity.Principal, error) {
+		return principal, nil
+	})
+}
+
+// holderOf returns nil for a token that is nobody's. The root token needs no request to the store.
+func (g *Guard) holderOf(ctx context.Context, token string) (*identity.Principal, error) {
+	if identity.Matches(token, g.RootTokenHash) {
+		return identity.Root(), nil
+	}
+	principal, err := g.Catalog.Authenticate(ctx, identity.Proof{KeyToken: token})
+	if errors.Is(err, identity.ErrUnauthenticated) {
+		return nil, nil
+	}
+	return principal, err
+}
+
+// Unpublish stops a version's tools.
+func (g *Guard) Unpublish(ctx context.Context, by *identity.Principal, ref catalog.Ref) (*catalog.Version, error) {
+	return DoFor(ctx, g, by, "version.unpublish", func() (*catalog.Version, error) {
+		return g.Catalog.Unpublish(ctx, by, ref)
+	})
+}

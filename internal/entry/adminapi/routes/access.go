@@ -1,0 +1,125 @@
+package routes
+
+import (
+	"context"
+
+	"toolgate/internal/base/identity"
+	"toolgate/internal/entry/adminapi"
+	"toolgate/internal/entry/adminapi/wire"
+	"toolgate/internal/state/catalog"
+)
+
+// This file holds the routes of hosts, tools and keys.
+
+// deleteAction is an action that removes the thing with a name.
+type deleteAction func(ctx context.Context, by *identity.Principal, name string) error
+
+func serveDelete(r *adminapi.Request, remove deleteAction, name string) (adminapi.Reply, error) {
+	if err := remove(r.Context(), r.Admin, name); err != nil {
+		return adminapi.Reply{}, err
+	}
+	return adminapi.OK(wire.Deleted{Deleted: name})
+}
+
+func (rt routes) listHosts(r *adminapi.Request) (adminapi.Reply, error) {
+	return serveList(r, rt.actions.Hosts, wireHost)
+}
+
+func (rt routes) allowHost(r *adminapi.Request) (adminapi.Reply, error) {
+	body, err := decodeBody[wire.HostRequest](r)
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	host, err := rt.actions.AllowHost(r.Context(), r.Admin, catalog.Host{
+		Host:    r.PathValue("host"),
+		Private: body.Private,
+		HTTP:    body.HTTP,
+	})
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	return adminapi.OK(wireHost(host))
+}
+
+func (rt routes) removeHost(r *adminapi.Request) (adminapi.Reply, error) {
+	return serveDelete(r, rt.actions.RemoveHost, r.PathValue("host"))
+}
+
+func wireHost(host *catalog.Host) wire.Host {
+	return wire.Host(*host)
+}
+
+func (rt routes) listTools(r *adminapi.Request) (adminapi.Reply, error) {
+	return serveList(r, rt.actions.Tools, wireTool)
+}
+
+func (rt routes) getTool(r *adminapi.Request) (adminapi.Reply, error) {
+	tool, err := rt.actions.Tool(r.Context(), r.Admin, r.PathValue("name"))
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	return adminapi.OK(wireTool(tool))
+}
+
+func (rt routes) mapTool(r *adminapi.Request) (adminapi.Reply, error) {
+	body, err := decodeBody[wire.ToolRequest](r)
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	tool, err := rt.actions.MapTool(r.Context(), r.Admin, body.Name, catalog.Ref(body.Ref), body.Operation)
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	return adminapi.Created(wireTool(tool))
+}
+
+func (rt routes) unmapTool(r *adminapi.Request) (adminapi.Reply, error) {
+	return serveDelete(r, rt.actions.UnmapTool, r.PathValue("name"))
+}
+
+func wireTool(tool *catalog.Tool) wire.Tool {
+	return wire.Tool{
+		Name:    tool.Name,
+		Target:  wireTarget(tool.Target),
+		Live:    tool.Live,
+		Damaged: tool.Damaged,
+	}
+}
+
+func wireTarget(target catalog.Target) wire.Target {
+	return wire.Target{
+		Ref:       wire.Ref(target.Ref),
+		Operation: target.Operation,
+		Digest:    target.Digest,
+		Hosts:     target.Endpoints,
+	}
+}
+
+func (rt routes) listKeys(r *adminapi.Request) (adminapi.Reply, error) {
+	return serveList(r, rt.actions.Keys, wireKey)
+}
+
+func (rt routes) createKey(r *adminapi.Request) (adminapi.Reply, error) {
+	body, err := decodeBody[wire.Grant](r)
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	made, err := rt.actions.CreateKey(r.Context(), r.Admin, catalog.Grant(*body))
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	return adminapi.Created(wire.NewKey{Key: wireKey(&made.Key), Token: made.Token})
+}
+
+func (rt routes) revokeKey(r *adminapi.Request) (adminapi.Reply, error) {
+	return serveDelete(r, rt.actions.RevokeKey, r.PathValue("id"))
+}
+
+func wireKey(key *catalog.Key) wire.Key {
+	return wire.Key{
+		ID:        key.ID,
+		Grant:     wire.Grant(key.Grant),
+		CreatedAt: key.CreatedAt,
+		CreatedBy: key.CreatedBy,
+	}
+}

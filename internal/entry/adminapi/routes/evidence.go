@@ -1,0 +1,135 @@
+package routes
+
+import (
+	"net/url"
+	"slices"
+	"time"
+
+	"toolgate/internal/base/release"
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/audit"
+	"toolgate/internal/contract"
+	"toolgate/internal/entry/adminapi"
+	"toolgate/internal/entry/adminapi/wire"
+	"toolgate/internal/state/catalog"
+)
+
+// This file holds the routes that show what has happened and what is live.
+
+func (rt routes) listEvents(r *adminapi.Request) (adminapi.Reply, error) {
+	return serveList(r, rt.actions.Events, func(event *catalog.Event) wire.Event {
+		return wire.Event(*event)
+	})
+}
+
+func (rt routes) getCall(r *adminapi.Request) (adminapi.Reply, error) {
+	record, err := rt.actions.Call(r.Context(), r.Admin, r.PathValue("trace_id"))
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	return adminapi.OK(wireCall(record))
+}
+
+func (rt routes) listCalls(r *adminapi.Request) (adminapi.Reply, error) {
+	query, err := readListQuery(r, "tool", "user", "tenant", "code", "subject", "since", "until")
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	filter, err := callFilter(query.filters)
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	page, err := rt.actions.Calls(r.Context(), r.Admin, filter, query.window)
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	return pageReply(page.Records, page.Next, wireCall)
+}
+
+func wireCall(record *audit.Record) wire.Call {
+	return wire.Call(*record)
+}
+
+// recordedCodes lists every code that a record can have.
+var recordedCodes = slices.Concat([]toolerr.Code{toolerr.OK, toolerr.UnknownTool, toolerr.Started}, toolerr.Codes)
+
+func callFilter(query url.Values) (audit.Filter, error) {
+	code := toolerr.Code(query.Get("code"))
+	if code != "" && !slices.Contains(recordedCodes, code) {
+		return audit.Filter{}, invalidRequest("code must be one of %v", recordedCodes)
+	}
+	since, err := timeFilter(query, "since")
+	if err != nil {
+		return audit.Filter{}, err
+	}
+	until, err := timeFilter(query, "until")
+	if err != nil {
+		return audit.Filter{}, err
+	}
+
+	return audit.Filter{
+		Tool:    query.Get("tool"),
+		User:    query.Get("user"),
+		Tenant:  query.Get("tenant"),
+		Code:    code,
+		Subject: query.Get("subject"),
+		Since:   since,
+		Until:   until,
+	}, nil
+}
+
+// timeFilter returns the zero time for a parameter that is absent or empty.
+func timeFilter(query url.Values, name string) (time.Time, error) {
+	text := query.Get(name)
+	if text == "" {
+		return time.Time{}, nil
+	}
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return time.Time{}, invalidRequest(
+			"%s must be an RFC 3339 time, such as 2030-01-31T12:00:00Z, with any + written as %%2B", name)
+	}
+	return t, nil
+}
+
+func (rt routes) manifest(r *adminapi.Request) (adminapi.Reply, error) {
+	summaries, err := rt.actions.Manifest(r.Context(), r.Admin)
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+
+	manifest := wire.Manifest{
+		Server:           release.Name,
+		Build:            release.Build(),
+		SDK:              release.SDK(),
+		ProtocolVersions: release.ProtocolVersions,
+		ErrorCodes:       toolerr.Codes,
+	}
+	for _, summary := range summaries {
+		manifest.Tools = append(manifest.Tools, wireManifestTool(summary))
+	}
+	return adminapi.OK(manifest)
+}
+
+func wireManifestTool(summary catalog.Summary) wire.ManifestTool {
+	tool := wire.ManifestTool{
+		Name:         summary.Name,
+		Target:       wireTarget(summary.Target),
+		SchemaDigest: summary.SchemaDigest,
+		Effect:       summary.Effect,
+		Roles:        summary.Roles,
+		Limits: wire.Limits{
+			MaxReplyBytes: contract.MaxReplyBytes,
+			MaxBytes:      summary.MaxBytes,
+			MaxRecords:    summary.MaxRecords,
+			MaxAgeS:       summary.MaxAgeS,
+		},
+		TimeoutMS: summary.Timeout.Milliseconds(),
+		Owner:     summary.Owner,
+		Approver:  summary.PublishedBy,
+	}
+	if summary.Fields != nil {
+		tool.Fields = &summary.Fields
+	}
+	return tool
+}

@@ -1,0 +1,49 @@
+// Package routes holds the routes of the admin API. Each reads its request, takes one action from package
+// actions, and turns the result into a type from package wire.
+package routes
+
+import (
+	"net/http"
+
+	"toolgate/internal/entry/admin/actions"
+	"toolgate/internal/entry/adminapi"
+)
+
+type routes struct {
+	actions *actions.Actions
+}
+
+// New returns the handler of every admin route.
+func New(all *actions.Actions) http.Handler {
+	rt := routes{actions: all}
+	const version = adminapi.VersionPath
+
+	return adminapi.Handler(all.Guard, map[string]adminapi.Route{
+		"GET /admin/hosts":           rt.listHosts,
+		"PUT /admin/hosts/{host}":    rt.allowHost,
+		"DELETE /admin/hosts/{host}": rt.removeHost,
+
+		"GET /admin/versions":           rt.listVersions,
+		"POST /admin/versions":          rt.saveDraft,
+		"GET " + version:                rt.getVersion,
+		"DELETE " + version:             rt.deleteDraft,
+		"POST " + version + "/publish":  rt.publish,
+		"POST " + version + "/activate": rt.activate,
+		"POST " + version + "/try":      rt.try,
+		adminapi.UnpublishPattern:       adminapi.Unpublish(all.Guard),
+
+		"GET /admin/tools":           rt.listTools,
+		"POST /admin/tools":          rt.mapTool,
+		"GET /admin/tools/{name}":    rt.getTool,
+		"DELETE /admin/tools/{name}": rt.unmapTool,
+
+		"GET /admin/keys":         rt.listKeys,
+		"POST /admin/keys":        rt.createKey,
+		"DELETE /admin/keys/{id}": rt.revokeKey,
+
+		"GET /admin/calls":            rt.listCalls,
+		"GET /admin/calls/{trace_id}": rt.getCall,
+		"GET /admin/events":           rt.listEvents,
+		"GET /admin/manifest":         rt.manifest,
+	})
+}

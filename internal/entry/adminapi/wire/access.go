@@ -1,0 +1,71 @@
+package wire
+
+import (
+	"time"
+
+	"toolgate/internal/contract"
+)
+
+// HostRequest is the body of PUT /admin/hosts/{host}.
+type HostRequest struct {
+	Private bool `json:"private"`
+	HTTP    bool `json:"http"`
+}
+
+// Host is an entry of the allowlist.
+type Host struct {
+	Host    string `json:"host"`
+	Private bool   `json:"private"`
+	HTTP    bool   `json:"http"`
+}
+
+// ToolRequest is the body of POST /admin/tools.
+type ToolRequest struct {
+	Name string `json:"name"`
+	Ref
+	// Operation may be left out if the version has only one.
+	Operation string `json:"operation,omitzero"`
+}
+
+// Target is the operation that a tool's name is mapped to.
+type Target struct {
+	Ref
+	Operation string              `json:"operation"`
+	Digest    string              `json:"digest"`
+	Hosts     []contract.Endpoint `json:"hosts"`
+}
+
+// Tool is a mapped name.
+type Tool struct {
+	Name string `json:"name"`
+	Target
+	// Live is whether its version is published.
+	Live bool `json:"live"`
+	// Damaged is whether its item cannot be read. Unmapping clears it away.
+	Damaged bool `json:"damaged,omitzero"`
+}
+
+// Grant is what a key stands for, and the body of POST /admin/keys.
+type Grant struct {
+	contract.Persona
+	Write bool `json:"write"`
+	Admin bool `json:"admin"`
+	// Tools is left out to allow every tool. An empty list allows none.
+	Tools     []string  `json:"tools,omitzero"`
+	PerMinute int       `json:"per_minute,omitzero"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+}
+
+// Key is a bearer key, without its token.
+type Key struct {
+	ID string `json:"id"`
+	Grant
+	CreatedAt time.Time `json:"created_at"`
+	CreatedBy string    `json:"created_by"`
+}
+
+// NewKey is a key with its token, which is shown this once.
+type NewKey struct {
+	Key
+	Token string `json:"token"`
+}

@@ -1,0 +1,97 @@
+package wire
+
+import (
+	"time"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/contract"
+)
+
+// Ref names a version.
+type Ref struct {
+	Service string `json:"service"`
+	Version string `json:"version"`
+}
+
+// String returns the name as people write it, such as tasks@1.
+func (r Ref) String() string {
+	return r.Service + "@" + r.Version
+}
+
+// Status is where a version stands.
+type Status string
+
+// The statuses.
+const (
+	StatusDraft       Status = "draft"
+	StatusPublished   Status = "published"
+	StatusUnpublished Status = "unpublished"
+)
+
+// Version is a version without its content.
+type Version struct {
+	Ref
+	Status         Status              `json:"status"`
+	Digest         string              `json:"digest"`
+	OperationCount int                 `json:"operation_count"`
+	Hosts          []contract.Endpoint `json:"hosts"`
+	CreatedAt      time.Time           `json:"created_at"`
+	CreatedBy      string              `json:"created_by"`
+	PublishedAt    time.Time           `json:"published_at,omitzero"`
+	PublishedBy    string              `json:"published_by,omitzero"`
+}
+
+// Draft is the answer to POST /admin/versions.
+type Draft struct {
+	Version
+	Warnings []contract.Finding `json:"warnings"`
+}
+
+// VersionDetail is a version with its content.
+type VersionDetail struct {
+	Version
+	Document *contract.Document `json:"document"`
+}
+
+// PublishRequest is the body of a publish.
+type PublishRequest struct {
+	// Digest, if it is given, is the only content that may be published.
+	Digest *string `json:"digest,omitzero"`
+}
+
+// ActivateRequest is the body of an activation.
+type ActivateRequest struct {
+	AllowBreaking bool `json:"allow_breaking"`
+}
+
+// Activation is what activating a version changed, by tool name.
+type Activation struct {
+	Ref
+	Digest   string   `json:"digest"`
+	Mapped   []string `json:"mapped"`
+	Moved    []string `json:"moved"`
+	Unmapped []string `json:"unmapped"`
+}
+
+// TryRequest is the body of a trial.
+type TryRequest struct {
+	Operation string           `json:"operation,omitzero"`
+	Arguments *jsontree.Value  `json:"arguments,omitzero"`
+	As        contract.Persona `json:"as,omitzero"`
+	Write     bool             `json:"write,omitzero"`
+}
+
+// TryResult is what a model would have got, and the true reason of a failure, which it would not.
+type TryResult struct {
+	TraceID   string       `json:"trace_id"`
+	Code      toolerr.Code `json:"code"`
+	Retryable bool         `json:"retryable"`
+	Reason    string       `json:"reason,omitzero"`
+	// Text is the reply or the error. A reply that is not text is in Data instead.
+	Text      string `json:"text"`
+	MediaType string `json:"media_type,omitzero"`
+	Data      []byte `json:"data,omitzero"`
+	// NextPage is absent for an operation without pages, and null on the last page.
+	NextPage *jsontree.Value `json:"next_page,omitzero"`
+}

@@ -1,0 +1,116 @@
+package adminclient
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+	"toolgate/internal/entry/adminapi/wire"
+)
+
+// Hosts lists the allowed hosts.
+func (c *Client) Hosts(ctx context.Context) ([]wire.Host, error) {
+	return collect[wire.Host](ctx, c, "/hosts", nil, All)
+}
+
+// AllowHost adds a host to the allowlist, or changes its entry.
+func (c *Client) AllowHost(ctx context.Context, host string, rights wire.HostRequest) (*wire.Host, error) {
+	return send[wire.Host](ctx, c, http.MethodPut, "/hosts/"+url.PathEscape(host), rights)
+}
+
+// RemoveHost takes a host off the allowlist.
+func (c *Client) RemoveHost(ctx context.Context, host string) (*wire.Deleted, error) {
+	return exchange[wire.Deleted](ctx, c, http.MethodDelete, "/hosts/"+url.PathEscape(host), nil)
+}
+
+func versionPath(ref wire.Ref) string {
+	return "/versions/" + url.PathEscape(ref.Service) + "/" + url.PathEscape(ref.Version)
+}
+
+// Versions lists the versions of one service, or of all if service is "".
+func (c *Client) Versions(ctx context.Context, service string) ([]wire.Version, error) {
+	return collect[wire.Version](ctx, c, "/versions", url.Values{"service": {service}}, All)
+}
+
+// Version returns one version with its content.
+func (c *Client) Version(ctx context.Context, ref wire.Ref) (*wire.VersionDetail, error) {
+	return get[wire.VersionDetail](ctx, c, versionPath(ref))
+}
+
+// SaveDraft stores a service document.
+func (c *Client) SaveDraft(ctx context.Context, doc *contract.Document) (*wire.Draft, error) {
+	return send[wire.Draft](ctx, c, http.MethodPost, "/versions", doc)
+}
+
+// Publish approves a version. Unless digest is nil, it approves only the content with that digest.
+func (c *Client) Publish(ctx context.Context, ref wire.Ref, digest *string) (*wire.Version, error) {
+	body := wire.PublishRequest{Digest: digest}
+	return send[wire.Version](ctx, c, http.MethodPost, versionPath(ref)+"/publish", body)
+}
+
+// Unpublish stops a version's tools.
+func (c *Client) Unpublish(ctx context.Context, ref wire.Ref) (*wire.Version, error) {
+	return exchange[wire.Version](ctx, c, http.MethodPost, versionPath(ref)+"/unpublish", nil)
+}
+
+// Activate moves a service's tools to a published version.
+func (c *Client) Activate(ctx context.Context, ref wire.Ref, body wire.ActivateRequest) (*wire.Activation, error) {
+	return send[wire.Activation](ctx, c, http.MethodPost, versionPath(ref)+"/activate", body)
+}
+
+// Try runs one operation of a version.
+func (c *Client) Try(ctx context.Context, ref wire.Ref, trial wire.TryRequest) (*wire.TryResult, error) {
+	return send[wire.TryResult](ctx, c, http.MethodPost, versionPath(ref)+"/try", trial)
+}
+
+// Tools lists the mapped names.
+func (c *Client) Tools(ctx context.Context) ([]wire.Tool, error) {
+	return collect[wire.Tool](ctx, c, "/tools", nil, All)
+}
+
+// MapTool gives a name to an operation.
+func (c *Client) MapTool(ctx context.Context, mapping wire.ToolRequest) (*wire.Tool, error) {
+	return send[wire.Tool](ctx, c, http.MethodPost, "/tools", mapping)
+}
+
+// UnmapTool takes a tool away.
+func (c *Client) UnmapTool(ctx context.Context, name string) (*wire.Deleted, error) {
+	return exchange[wire.Deleted](ctx, c, http.MethodDelete, "/tools/"+url.PathEscape(name), nil)
+}
+
+// Keys lists the keys.
+func (c *Client) Keys(ctx context.Context) ([]wire.Key, error) {
+	return collect[wire.Key](ctx, c, "/keys", nil, All)
+}
+
+// CreateKey makes a key.
+func (c *Client) CreateKey(ctx context.Context, grant wire.Grant) (*wire.NewKey, error) {
+	return send[wire.NewKey](ctx, c, http.MethodPost, "/keys", grant)
+}
+
+// RevokeKey deletes a key.
+func (c *Client) RevokeKey(ctx context.Context, id string) (*wire.Deleted, error) {
+	return exchange[wire.Deleted](ctx, c, http.MethodDelete, "/keys/"+url.PathEscape(id), nil)
+}
+
+// Calls lists the newest records that match the filters of GET /admin/calls.
+func (c *Client) Calls(ctx context.Context, filters url.Values, limit int) ([]wire.Call, error) {
+	return collect[wire.Call](ctx, c, "/calls", filters, limit)
+}
+
+// Call returns the record of one call.
+func (c *Client) Call(ctx context.Context, traceID string) (*wire.Call, error) {
+	return get[wire.Call](ctx, c, "/calls/"+url.PathEscape(traceID))
+}
+
+// Events lists the newest changes.
+func (c *Client) Events(ctx context.Context, limit int) ([]wire.Event, error) {
+	return collect[wire.Event](ctx, c, "/events", nil, limit)
+}
+
+// Manifest returns the manifest as the gateway sent it, with any member that this command does not know.
+func (c *Client) Manifest(ctx context.Context) (*jsontree.Value, error) {
+	return get[jsontree.Value](ctx, c, "/manifest")
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/entry/adminapi/wire"
+	"toolgate/internal/entry/adminclient"
+)
+
+const (
+	followInterval = time.Second
+	// followWindow is how far each poll looks back. A record bears the time at which its call began, but
+	// appears when the call ends, so this is longer than any call can last.
+	followWindow = 40 * time.Second
+)
+
+// followCalls prints the calls that have been read, then each new one until ctx ends. A write is printed
+// when it starts, and again when it ends.
+func (c *cli) followCalls(ctx context.Context, filters url.Values, calls []wire.Call) error {
+	// Nothing older than the first list is ever printed.
+	oldest, _ := time.Parse(time.RFC3339, filters.Get("since")) // Without the filter, it is the zero time.
+	if len(calls) > 0 {
+		oldest = calls[len(calls)-1].Time
+	}
+
+	var shown map[string]toolerr.Code
+	lastPoll := time.Now()
+	for {
+		shown = c.printChanged(calls, shown)
+
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(followInterval):
+		}
+
+		since := lastPoll.Add(-followWindow)
+		if since.Before(oldest) {
+			since = oldest
+		}
+		filters.Set("since", timeFilter(since.UTC()))
+		lastPoll = time.Now()
+
+		var err error
+		calls, err = c.api.Calls(ctx, filters, adminclient.All)
+		interrupted := errors.Is(ctx.Err(), context.Canceled)
+		if interrupted {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// printChanged prints, oldest first, the calls that were not shown before or had another code then. It
+// returns the codes by trace id, for the next poll.
+func (c *cli) printChanged(calls []wire.Call, shown map[string]toolerr.Code) map[string]toolerr.Code {
+	current := make(map[string]toolerr.Code, len(calls))
+	for _, call := range slices.Backward(calls) {
+		current[call.TraceID] = call.Code
+		if shown[call.TraceID] != call.Code {
+			c.printFollowed(call)
+		}
+	}
+	return current
+}
+
+// printFollowed prints one line, also with --json, so that a program can read each call as it comes.
+func (c *cli) printFollowed(call wire.Call) {
+	if !c.asJSON {
+		c.sayf("%s  %s  %s  %s  %s  %d ms",
+			formatTime(call.Time), call.TraceID, call.User, toolOf(call), call.Code, call.DurationMS)
+		return
+	}
+	line, _ := json.Marshal(call) // It has just been decoded from JSON.
+	c.printLines(string(line))
+}

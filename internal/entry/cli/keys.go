@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/entry/adminapi/wire"
+)
+
+func (c *cli) keysCommand() *cobra.Command {
+	list := &cobra.Command{
+		Use:   "list",
+		Short: "List the keys",
+		Args:  exactArgs(0),
+		RunE:  c.run(c.listKeys),
+	}
+	revoke := &cobra.Command{
+		Use:   "revoke ID",
+		Short: "Stop a key at once",
+		Args:  exactArgs(1),
+		RunE:  c.run(c.revokeKey),
+	}
+	return group("keys", "Manage the bearer keys of callers and admins", c.createKeyCommand(), list, revoke)
+}
+
+// keyOptions is the flags of `keys create`.
+type keyOptions struct {
+	// grant has all but its user, its claims and its expiry.
+	grant   wire.Grant
+	claims  []string
+	expires string
+}
+
+func (c *cli) createKeyCommand() *cobra.Command {
+	var options keyOptions
+	cmd := &cobra.Command{
+		Use:   "create USER",
+		Short: "Make a key and print its token, this once",
+		Args:  exactArgs(1),
+		RunE: c.run(func(ctx context.Context, args []string) error {
+			return c.createKey(ctx, args[0], options)
+		}),
+	}
+
+	flags := cmd.Flags()
+	flags.StringVar(&options.grant.Tenant, "tenant", "", "the caller's tenant")
+	flags.StringArrayVar(&options.grant.Roles, "role", nil, "a role; repeat for more")
+	flags.BoolVar(&options.grant.Write, "write", false, "allow tools that change something")
+	flags.BoolVar(&options.grant.Admin, "admin", false, "allow the admin API")
+	flags.StringArrayVar(&options.claims, "claim", nil, "NAME=VALUE, for inject; repeat for more")
+	flags.StringArrayVar(&options.grant.Tools, "tool", nil,
+		"allow only this tool or pattern, such as 'tasks_*'; repeat for more")
+	flags.IntVar(&options.grant.PerMinute, "per-minute", 0, "the key's own quota of calls")
+	flags.StringVar(&options.expires, "expires", "", "an RFC 3339 time, or a time from now such as 720h")
+	return cmd
+}
+
+func (c *cli) createKey(ctx context.Context, user string, options keyOptions) error {
+	claims, err := parseClaims(options.claims)
+	if err != nil {
+		return err
+	}
+	expiresAt, err := parseTime("--expires", options.expires, fromNow)
+	if err != nil {
+		return err
+	}
+	grant := options.grant
+	grant.User = user
+	grant.Claims = claims
+	grant.ExpiresAt = expiresAt
+
+	key, err := c.api.CreateKey(ctx, grant)
+	if err != nil {
+		return err
+	}
+	c.sayf("Made the key %s for %s. Its token is shown only now:", key.ID, key.User)
+	c.sayf("%s", key.Token)
+	return printJSON(c, key)
+}
+
+// parseClaims turns NAME=VALUE pairs into an object of strings. No pairs give nil.
+func parseClaims(pairs []string) (*jsontree.Value, error) {
+	if len(pairs) == 0 {
+		return nil, nil
+	}
+	claims := jsontree.NewObject()
+	for _, pair := range pairs {
+		name, value, hasEquals := strings.Cut(pair, "=")
+		if !hasEquals || name == "" {
+			return nil, usagef("--claim %q is not NAME=VALUE", pair)
+		}
+		claims.Set(name, jsontree.NewString(value))
+	}
+	return claims, nil
+}
+
+func (c *cli) listKeys(ctx context.Context, _ []string) error {
+	keys, err := c.api.Keys(ctx)
+	if err != nil {
+		return err
+	}
+	titles := []string{"id", "user", "tenant", "roles", "write", "admin", "tools", "per minute", "expires"}
+	return printList(c, keys, titles, func(key wire.Key) []string {
+		return []string{
+			key.ID,
+			key.User,
+			key.Tenant,
+			strings.Join(key.Roles, ","),
+			yesNo(key.Write),
+			yesNo(key.Admin),
+			formatToolPatterns(key.Tools),
+			blankIfZero(key.PerMinute),
+			formatTime(key.ExpiresAt),
+		}
+	})
+}
+
+// formatToolPatterns tells a key with no list, which has every tool, from one with an empty list.
+func formatToolPatterns(patterns []string) string {
+	switch {
+	case patterns == nil:
+		return "*"
+	case len(patterns) == 0:
+		return "(none)"
+	default:
+		return strings.Join(patterns, ",")
+	}
+}
+
+func (c *cli) revokeKey(ctx context.Context, args []string) error {
+	revoked, err := c.api.RevokeKey(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	c.sayf("Revoked %s.", revoked.Deleted)
+	return printJSON(c, revoked)
+}

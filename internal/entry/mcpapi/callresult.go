@@ -1,0 +1,102 @@
+package mcpapi
+
+import (
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/gateway"
+	"toolgate/internal/call/result"
+)
+
+// callResult is the result of tools/call.
+type callResult struct {
+	Content           []content      `json:"content"`
+	StructuredContent jsontext.Value `json:"structuredContent,omitzero"`
+	IsError           bool           `json:"isError"`
+	commonMembers
+}
+
+// content is one block of a result. Its Type says which of the other members it has.
+type content struct {
+	Type string `json:"type"`
+	// Text is for the type "text". It is a pointer because an empty text must be sent too.
+	Text *string `json:"text,omitzero"`
+	// Data and MimeType are for "image" and "audio". Bytes are encoded as base64.
+	Data     []byte `json:"data,omitzero"`
+	MimeType string `json:"mimeType,omitzero"`
+	// Resource is for "resource".
+	Resource *blobResource `json:"resource,omitzero"`
+}
+
+type blobResource struct {
+	URI      string `json:"uri"`
+	MimeType string `json:"mimeType"`
+	Blob     []byte `json:"blob"`
+}
+
+// callInfo tells a program how a call ended. Models do not see it.
+type callInfo struct {
+	TraceID       string       `json:"trace_id"`
+	Code          toolerr.Code `json:"code"`
+	Retryable     bool         `json:"retryable"`
+	Digest        string       `json:"digest"`
+	ReadAt        time.Time    `json:"read_at"`
+	RecordVersion string       `json:"record_version,omitzero"`
+}
+
+// newCallResult words an outcome. The trace id and the next page are text blocks, so that the model
+// reads them.
+func newCallResult(msg *message, outcome *gateway.Outcome) callResult {
+	traceID := outcome.Record.TraceID
+	traceBlock := textContent("trace_id: " + traceID)
+
+	res := callResult{commonMembers: msg.commonMembers()}
+	res.Meta.Call = callInfo{
+		TraceID: traceID,
+		Code:    outcome.Record.Code,
+		Digest:  outcome.Record.Digest,
+		ReadAt:  outcome.ReadAt,
+	}
+
+	if outcome.Err != nil {
+		res.IsError = true
+		res.Content = []content{textContent(outcome.ErrorText()), traceBlock}
+		res.Meta.Call.Retryable = outcome.Err.Retryable
+		return res
+	}
+
+	success := outcome.Result
+	res.Content = []content{replyContent(success, traceID), traceBlock}
+	if success.NextPage != nil {
+		res.Content = append(res.Content, textContent("next_page: "+success.NextPage.String()))
+	}
+	if success.Structured {
+		res.StructuredContent = success.Data
+	}
+	res.Meta.Call.RecordVersion = success.RecordVersion
+	return res
+}
+
+func textContent(text string) content {
+	return content{Type: "text", Text: &text}
+}
+
+// replyContent chooses the kind of block that suits the upstream's reply.
+func replyContent(success *result.Result, traceID string) content {
+	if success.MediaType == "" {
+		return textContent(string(success.Data))
+	}
+
+	kind, _, _ := strings.Cut(success.MediaType, "/")
+	if kind == "image" || kind == "audio" {
+		return content{Type: kind, Data: success.Data, MimeType: success.MediaType}
+	}
+	return content{Type: "resource", Resource: &blobResource{
+		URI:      "toolgate://calls/" + traceID,
+		MimeType: success.MediaType,
+		Blob:     success.Data,
+	}}
+}

@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"toolgate/internal/contract"
+	"toolgate/internal/state/store"
+)
+
+const (
+	maxCachedContracts = 4096
+	// maxCachedBytes counts the contracts' stored size. Compiled, they take some 30 times as much.
+	maxCachedBytes = 1 << 20
+)
+
+// contractCache keeps the contracts that were called last, compiled. It grants nothing: a call takes
+// a contract from here only once the store has said that its tool is live.
+type contractCache struct {
+	mu      sync.Mutex
+	entries *simplelru.LRU[store.Key, cachedContract]
+	// bytes is the sum of the entries' bytes.
+	bytes int
+}
+
+type cachedContract struct {
+	compiled *contract.Compiled
+	bytes    int
+}
+
+func newContractCache() *contractCache {
+	cache := &contractCache{}
+	onEvict := func(_ store.Key, evicted cachedContract) {
+		cache.bytes -= evicted.bytes
+	}
+	cache.entries, _ = simplelru.NewLRU(maxCachedContracts, onEvict) // It fails only for a size below 1.
+	return cache
+}
+
+// get returns the contract that is stored at key, or nil if it is not in the cache.
+func (cache *contractCache) get(key store.Key) *contract.Compiled {
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+
+	entry, _ := cache.entries.Get(key)
+	return entry.compiled
+}
+
+// compile compiles a contract's item and keeps the result. Its error wraps store.ErrDamaged.
+func (cache *contractCache) compile(it store.Item) (*contract.Compiled, error) {
+	stored, err := decodeContract(it)
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := contract.Compile(&stored.Contract)
+	if err != nil {
+		return nil, store.Damaged(it, "%v", err)
+	}
+
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+
+	// Another call may have added it meanwhile. Removing that entry takes its bytes off the sum.
+	cache.entries.Remove(it.Key)
+	cache.entries.Add(it.Key, cachedContract{compiled: compiled, bytes: len(it.Data)})
+	cache.bytes += len(it.Data)
+	for cache.bytes > maxCachedBytes {
+		cache.entries.RemoveOldest()
+	}
+	return compiled, nil
+}

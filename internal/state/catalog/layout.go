@@ -1,0 +1,56 @@
+package catalog
+
+import "toolgate/internal/state/store"
+
+// This file says where each item lies in the table. Released stores have these keys, and the IAM
+// policies in template.yaml name the partitions, so none of them may change.
+
+// The partitions that are listed.
+const (
+	hostPartition    = "host"
+	versionPartition = "version"
+	toolPartition    = "tool"
+	keyPartition     = "key"
+	eventPartition   = "event"
+)
+
+// revisionKey is an item with no content. Every change to a tool or to a version's status rewrites
+// it, so its Rev stands for the whole set of live tools.
+var revisionKey = store.Key{Partition: "revision", Sort: "tools"}
+
+func hostKey(host string) store.Key {
+	return store.Key{Partition: hostPartition, Sort: host}
+}
+
+func toolKey(name string) store.Key {
+	return store.Key{Partition: toolPartition, Sort: name}
+}
+
+// bearerKey is where the bearer key with this id lies.
+func bearerKey(id string) store.Key {
+	return store.Key{Partition: keyPartition, Sort: id}
+}
+
+func eventKey(id string) store.Key {
+	return store.Key{Partition: eventPartition, Sort: id}
+}
+
+func versionKey(ref Ref) store.Key {
+	return store.Key{Partition: versionPartition, Sort: ref.Service + "#" + ref.Version}
+}
+
+// versionsOf is the range of one service's versions. The character $ comes right after #.
+func versionsOf(service string) store.Range {
+	return store.Range{Partition: versionPartition, After: service + "#", Before: service + "$"}
+}
+
+// outlineKey is where the list of a document's operations lies. Content is stored under its digest,
+// each item in a partition of its own, and is never deleted.
+func outlineKey(digest string) store.Key {
+	return store.Key{Partition: "outline#" + digest, Sort: "outline"}
+}
+
+// contractKey is where one operation of a document lies.
+func contractKey(digest, operation string) store.Key {
+	return store.Key{Partition: "contract#" + digest + "#" + operation, Sort: "contract"}
+}

@@ -1,0 +1,81 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"toolgate/internal/contract"
+)
+
+// Summary is what a live tool was published to do, and by whom. The manifest is made of these.
+type Summary struct {
+	Name string
+	Target
+	// SchemaDigest is the digest of the input schema alone.
+	SchemaDigest string
+	Effect       contract.Effect
+	Roles        []string
+	// Fields is nil if the whole reply is passed on.
+	Fields []string
+
+	MaxBytes int
+	// MaxRecords and MaxAgeS are 0 where the contract sets no such limit.
+	MaxRecords int
+	MaxAgeS    int
+	Timeout    time.Duration
+
+	Owner       string
+	PublishedBy string
+}
+
+// Summaries describes every live tool at one moment, in the order of their names.
+func (c *Catalog) Summaries(ctx context.Context) ([]Summary, error) {
+	revision, err := c.get(ctx, revisionKey)
+	if err != nil {
+		return nil, err
+	}
+
+	var summaries []Summary
+	err = c.atOneRevision(ctx, revision.Rev, func(string) error {
+		tools, versions, err := c.liveTools(ctx)
+		if err != nil {
+			return err
+		}
+		summaries = nil
+		return c.eachContract(ctx, tools, func(tool *Tool, stored *storedContract) {
+			v := versions[versionKey(tool.Ref)]
+			summaries = append(summaries, summarize(tool, &stored.Contract, v))
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	slices.SortFunc(summaries, func(a, b Summary) int {
+		return strings.Compare(a.Name, b.Name)
+	})
+	return summaries, nil
+}
+
+func summarize(tool *Tool, c *contract.Contract, v *Version) Summary {
+	rules := c.Operation.Result
+	summary := Summary{
+		Name:         tool.Name,
+		Target:       tool.Target,
+		SchemaDigest: contract.Digest(c.InputSchema()),
+		Effect:       c.Effect(),
+		Roles:        c.Operation.Roles,
+		Fields:       rules.Fields,
+		MaxBytes:     c.MaxBytes(),
+		MaxRecords:   rules.MaxRecords,
+		Timeout:      c.Timeout(),
+		Owner:        c.Service.Owner,
+		PublishedBy:  v.PublishedBy,
+	}
+	if rules.Fresh != nil {
+		summary.MaxAgeS = rules.Fresh.MaxAgeS
+	}
+	return summary
+}

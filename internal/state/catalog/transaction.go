@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/refusal"
+	"toolgate/internal/state/store"
+)
+
+// Every change has the same shape: read the items that it depends on, decide, and commit on the
+// condition that those items are still as they were read. If one is not, retry starts it again.
+
+// transaction collects the steps of a change. Each step takes an item as it was read.
+type transaction struct {
+	changes []store.Change
+	// err is any failure to encode a value. It keeps the transaction from being committed.
+	err error
+}
+
+// put replaces an item with a value, and returns the item as it will be once committed.
+func put[T any](tx *transaction, read store.Item, value T) store.Item {
+	next, err := store.NewItem(read.Key, value)
+	tx.err = errors.Join(tx.err, err)
+	tx.changes = append(tx.changes, store.Change{Key: read.Key, Rev: read.Rev, Put: &next})
+	return next
+}
+
+// create writes an item that must not exist yet.
+func create[T any](tx *transaction, key store.Key, value T) {
+	put(tx, store.Item{Key: key}, value)
+}
+
+func (tx *transaction) delete(read store.Item) {
+	tx.changes = append(tx.changes, store.Change{Key: read.Key, Rev: read.Rev, Delete: true})
+}
+
+// requireUnchanged makes the change depend on an item that it does not write.
+func (tx *transaction) requireUnchanged(read store.Item) {
+	tx.changes = append(tx.changes, store.Change{Key: read.Key, Rev: read.Rev})
+}
+
+// noContent is the value of the item at revisionKey.
+type noContent struct{}
+
+// advanceRevision is for a change that relied on many tools and versions. One condition on the
+// revision, read before them all, stands for a condition on each. It returns the new revision.
+func (tx *transaction) advanceRevision(read store.Item) store.Item {
+	return put(tx, read, noContent{})
+}
+
+// forceRevision is for a change that relied on nothing but its own items. It sets no condition on the
+// revision, so that other changes cannot hold this one up.
+func (tx *transaction) forceRevision() {
+	next, err := store.NewItem(revisionKey, noContent{})
+	tx.err = errors.Join(tx.err, err)
+	tx.changes = append(tx.changes, store.Change{Key: revisionKey, Always: true, Put: &next})
+}
+
+// commit applies a transaction together with its event.
+func (c *Catalog) commit(ctx context.Context, tx *transaction, event Event) error {
+	create(tx, eventKey(event.ID), event)
+	if tx.err != nil {
+		return tx.err
+	}
+	return c.table.Commit(ctx, tx.changes...)
+}
+
+// remove deletes an item on which nothing else depends.
+func (c *Catalog) remove(ctx context.Context, by *identity.Principal, action string, key store.Key) error {
+	return retry(ctx, func() error {
+		it, err := c.get(ctx, key)
+		if err != nil {
+			return err
+		}
+		if !it.Exists() {
+			return refusal.New(refusal.NotFound, "there is no %s %s", key.Partition, key.Sort)
+		}
+
+		var tx transaction
+		tx.delete(it)
+		return c.commit(ctx, &tx, newEvent(by, action, key.Sort, ""))
+	})
+}
+
+// The pause between two attempts is random, up to a bound that doubles from firstPause to maxPause.
+const (
+	maxAttempts = 16
+	firstPause  = 2 * time.Millisecond
+	maxPause    = 256 * time.Millisecond
+)
+
+// retry repeats an attempt for as long as it ends in store.ErrConflict. The attempt must read afresh.
+func retry(ctx context.Context, attempt func() error) error {
+	pause := firstPause
+	for range maxAttempts {
+		if err := attempt(); !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(rand.N(pause)):
+			pause = min(2*pause, maxPause)
+		}
+	}
+	return refusal.New(refusal.Busy, "other changes kept getting in the way; try again")
+}
+
+// retryFor is retry for an attempt that has a result.
+func retryFor[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
+	var result T
+	err := retry(ctx, func() error {
+		var err error
+		result, err = attempt()
+		return err
+	})
+	return result, err
+}
