@@ -13,57 +13,99 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 )
 
+// invokePath is where the emulator takes events, as Lambda's own API does.
+const invokePath = "/2015-03-31/functions/function/invocations"
+
 // Function is one instance of a Lambda function, under AWS's emulator.
 type Function struct {
 	*Process
-	// turn keeps invocations from overlapping, as they never do on one instance.
+
+	// turn keeps invocations from overlapping, as they never do on one instance of a real function.
 	turn sync.Mutex
 }
 
-// StartFunction starts the emulator, which starts the bootstrap at the first invocation.
+// StartFunction starts the emulator. It runs the bootstrap program only when the first event
+// comes, so that event sees a cold start.
 func StartFunction(bootstrap string, env []string, output io.Writer) (*Function, error) {
 	addr := FreeAddr()
-	p, err := Start(addr, env, output, Emulator.Path(), "--log-level", "error",
-		"--runtime-interface-emulator-address", addr, "--runtime-api-address", FreeAddr(), bootstrap)
-	return &Function{Process: p}, err
+	emulator, err := Start(addr, env, output, Emulator.Path(),
+		"--log-level", "error",
+		"--runtime-interface-emulator-address", addr,
+		"--runtime-api-address", FreeAddr(),
+		bootstrap)
+	if err != nil {
+		return nil, err
+	}
+	return &Function{Process: emulator}, nil
 }
 
-// Invoke sends an event. A timeout or a failed invocation is an error.
-func (f *Function) Invoke(event []byte) (reply events.APIGatewayV2HTTPResponse, err error) {
+// Invoke sends an event, and returns the function's reply. It is an error if the function fails or
+// runs out of time.
+func (f *Function) Invoke(event []byte) (events.APIGatewayV2HTTPResponse, error) {
 	f.turn.Lock()
 	defer f.turn.Unlock()
-	resp, err := http.Post(f.URL+"/2015-03-31/functions/function/invocations", "application/json", bytes.NewReader(event))
+
+	var reply events.APIGatewayV2HTTPResponse
+	resp, err := httpClient.Post(f.URL+invokePath, "application/json", bytes.NewReader(event))
 	if err != nil {
 		return reply, err
 	}
 	defer resp.Body.Close()
+
 	body, err := io.ReadAll(resp.Body)
-	if err != nil || json.Unmarshal(body, &reply) != nil || reply.StatusCode == 0 {
+	if err != nil {
+		return reply, fmt.Errorf("the invocation failed: %w", err)
+	}
+
+	// The emulator reports a failure in the body, as plain text or as JSON of another shape.
+	err = json.Unmarshal(body, &reply)
+	if err != nil || reply.StatusCode == 0 {
 		return reply, fmt.Errorf("the invocation failed: %.500s", body)
 	}
 	return reply, nil
 }
 
-// ServeHTTP stands in for API Gateway.
+// ServeHTTP stands in for API Gateway: it sends the request as an event, and answers with the reply.
 func (f *Function) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	event := events.APIGatewayV2HTTPRequest{
-		Version: "2.0", RawPath: r.URL.EscapedPath(), RawQueryString: r.URL.RawQuery, Headers: map[string]string{"host": r.Host},
-		Body: base64.StdEncoding.EncodeToString(body), IsBase64Encoded: true,
+	event, err := eventFor(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
 	}
-	event.RequestContext.DomainName, event.RequestContext.HTTP.Method = r.Host, r.Method
-	for name, values := range r.Header {
-		event.Headers[strings.ToLower(name)] = strings.Join(values, ",")
-	}
-	data, _ := json.Marshal(event)
-	reply, err := f.Invoke(data)
+	reply, err := f.Invoke(event)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return
 	}
+
 	for name, value := range reply.Headers {
 		w.Header().Set(name, value)
 	}
 	w.WriteHeader(reply.StatusCode)
 	_, _ = io.WriteString(w, reply.Body)
+}
+
+// eventFor encodes a request in version 2.0 of API Gateway's payload format.
+func eventFor(r *http.Request) ([]byte, error) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return nil, err
+	}
+
+	headers := map[string]string{"host": r.Host}
+	for name, values := range r.Header {
+		headers[strings.ToLower(name)] = strings.Join(values, ",")
+	}
+
+	event := events.APIGatewayV2HTTPRequest{
+		Version:         "2.0",
+		RawPath:         r.URL.EscapedPath(),
+		RawQueryString:  r.URL.RawQuery,
+		Headers:         headers,
+		Body:            base64.StdEncoding.EncodeToString(body),
+		IsBase64Encoded: true,
+	}
+	event.RequestContext.DomainName = r.Host
+	event.RequestContext.HTTP.Method = r.Method
+	return json.Marshal(event)
 }

@@ -1,117 +1,122 @@
 package rig
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 )
 
-// Log collects output from several writers.
-type Log struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
+// startTimeout is generous because moto takes long to load on a busy machine.
+const startTimeout = 2 * time.Minute
 
-func (l *Log) Write(data []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(data)
-}
-
-func (l *Log) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
-}
-
-var handedOut sync.Map
-
-// FreeAddr returns a loopback address on which nothing listens, and never the same one twice.
-func FreeAddr() string {
-	for {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			panic(err)
-		}
-		_ = listener.Close()
-		if _, used := handedOut.LoadOrStore(listener.Addr().String(), true); !used {
-			return listener.Addr().String()
-		}
-	}
-}
-
-// Process is a server that was started here.
+// Process is a server that Start has started.
 type Process struct {
-	URL    string
-	PID    int
+	URL string
+	PID int
+
+	// exited is closed once the process has ended and its output has been copied.
 	exited chan struct{}
 }
 
-// Start runs a command with just env as its environment, and waits until it listens on addr.
+// Start runs a command, and waits until it listens on addr. The caller must end it with Kill or
+// Signal.
+//
+// The command inherits no environment, so it cannot find the developer's settings or AWS keys. It
+// gets only env, and a setting that keeps the AWS SDK off the metadata service.
 func Start(addr string, env []string, output io.Writer, name string, args ...string) (*Process, error) {
 	cmd := exec.Command(name, args...)
 	cmd.Env = append([]string{"AWS_EC2_METADATA_DISABLED=true"}, env...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
+	cmd.Stdout = output
+	cmd.Stderr = output
+
+	// A process group of its own lets one signal reach its children too. If a child survives and
+	// keeps the output open, Wait gives up on it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.WaitDelay = time.Second
+
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	p := &Process{URL: "http://" + addr, PID: cmd.Process.Pid, exited: make(chan struct{})}
-	go func() { _ = cmd.Wait(); close(p.exited) }()
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); {
-		if conn, err := net.Dial("tcp", addr); err == nil {
+	go func() {
+		_ = cmd.Wait()
+		close(p.exited)
+	}()
+
+	// The pause between attempts is short because the benchmark times how long a start takes.
+	deadline := time.Now().Add(startTimeout)
+	for time.Now().Before(deadline) {
+		conn, err := net.Dial("tcp", addr)
+		if err == nil {
 			return p, conn.Close()
 		}
-		select {
-		case <-p.exited:
+		if p.hasExited() {
 			return nil, fmt.Errorf("%s ended with %s: %v", name, cmd.ProcessState, output)
-		case <-time.After(time.Millisecond):
 		}
+		time.Sleep(time.Millisecond)
 	}
+
 	p.Kill()
 	return nil, fmt.Errorf("%s does not listen on %s: %v", name, addr, output)
 }
 
-// Signal sends a signal that ends the process and its children, and waits for that.
-func (p *Process) Signal(signal syscall.Signal) {
+func (p *Process) hasExited() bool {
 	select {
 	case <-p.exited:
-		return
+		return true
 	default:
+		return false
 	}
-	for _, child := range p.Children() { // the emulator gives its function a process group of its own
+}
+
+// Signal sends a signal to the process and its children, and waits for the process to end. It does
+// nothing if the process has ended already, since its id may now be another's.
+func (p *Process) Signal(signal syscall.Signal) {
+	if p.hasExited() {
+		return
+	}
+
+	// The Lambda emulator puts its function in another process group, so the group is not enough.
+	for _, child := range p.Children() {
 		_ = syscall.Kill(child, signal)
 	}
-	_ = syscall.Kill(-p.PID, signal)
+	wholeGroup := -p.PID
+	_ = syscall.Kill(wholeGroup, signal)
 	<-p.exited
 }
 
-// Kill is kill -9.
-func (p *Process) Kill() { p.Signal(syscall.SIGKILL) }
-
-// Children lists the processes that it has started, on Linux.
-func (p *Process) Children() (pids []int) {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		var pid int
-		if _, err := fmt.Sscan(entry.Name(), &pid); err == nil && Status(pid, "PPid") == float64(p.PID) {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
+// Kill ends the process and its children at once, with no chance to clean up.
+func (p *Process) Kill() {
+	p.Signal(syscall.SIGKILL)
 }
 
-// Status returns a number from a process's status on Linux, such as VmRSS in KiB, or else 0.
-func Status(pid int, field string) (n float64) {
+// Children returns the ids of the processes that it has started. It finds them only on Linux.
+func (p *Process) Children() []int {
+	entries, _ := os.ReadDir("/proc")
+
+	var children []int
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err == nil && int(Status(pid, "PPid")) == p.PID {
+			children = append(children, pid)
+		}
+	}
+	return children
+}
+
+// Status returns a number from Linux's /proc/PID/status, such as VmRSS in KiB. It returns 0 if the
+// process, the field or /proc is not there.
+func Status(pid int, field string) float64 {
 	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(data), "\n"+field+":")
-	_, _ = fmt.Sscan(rest, &n)
-	return n
+	_, afterName, _ := strings.Cut(string(data), "\n"+field+":")
+
+	var number float64
+	_, _ = fmt.Sscan(afterName, &number)
+	return number
 }

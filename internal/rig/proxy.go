@@ -10,193 +10,200 @@ import (
 	"sync"
 )
 
-// Fault is what a DynamoProxy does to a request, as moto itself never fails.
+// Fault is a way in which DynamoDB can fail a request. A DynamoProxy injects them, since moto
+// itself never fails.
 type Fault int
 
-// The faults. Conflict touches only transactions, and Unprocessed only batch reads.
 const (
+	// NoFault passes the request on.
 	NoFault Fault = iota
+
+	// Throttle refuses the request, as DynamoDB does when it is too busy.
 	Throttle
+
+	// Conflict cancels a transaction as if another were under way. Other requests pass.
 	Conflict
+
+	// Unprocessed answers only half of a batch read, and asks for the rest again. Other requests pass.
 	Unprocessed
+
+	// LostReply carries the request out, and then reports a failure.
 	LostReply
+
+	// Denied refuses the request, as IAM does.
 	Denied
 )
 
-// Access is one thing that IAM would authorise.
-type Access struct{ Action, Table, Partition string }
+// Access is one thing that IAM would have to allow.
+type Access struct {
+	// Action is IAM's name for it, such as dynamodb:PutItem.
+	Action string
+
+	Table string
+
+	// Partition is empty for a query or a batch.
+	Partition string
+}
 
 // DynamoRequest is one request to DynamoDB.
 type DynamoRequest struct {
-	KeyID, Operation string
-	Accesses         []Access
-	// Units is what a consistent read or a single write costs, by AWS's rules for item sizes.
+	// KeyID is the access key that signed the request.
+	KeyID string
+
+	// Operation is the API's name for the request, such as TransactWriteItems.
+	Operation string
+
+	// Accesses is never empty. A transaction has one for each step.
+	Accesses []Access
+
+	// Units is what a consistent read or a single write would cost on AWS. It is set once the
+	// request has been answered.
 	Units int
 }
 
-// DynamoProxy stands before moto, to record requests and to fail them.
+// DynamoProxy is an HTTP handler that stands before moto, to record requests to DynamoDB and to
+// fail them. It passes requests to other services on, unrecorded.
 type DynamoProxy struct {
+	// Target is moto's URL.
 	Target string
+
 	// Decide, if set, chooses each request's fault.
 	Decide func(*DynamoRequest) Fault
 
+	// mu guards seen, and the Units of the requests in it.
 	mu   sync.Mutex
 	seen []*DynamoRequest
 }
 
-// Drain returns the requests since the last call.
-func (p *DynamoProxy) Drain() (seen []*DynamoRequest) {
+// Drain returns the requests that have been recorded, and forgets them.
+func (p *DynamoProxy) Drain() []*DynamoRequest {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	seen, p.seen = p.seen, nil
+	seen := p.seen
+	p.seen = nil
 	return seen
 }
 
-type item map[string]map[string]string
-
-func (it item) size() (n int) {
-	for name, value := range it {
-		n += len(name) + len(value["S"]) + len(value["N"])
-	}
-	return n
-}
-
-type step struct {
-	TableName string
-	Key, Item item
-}
-
-type batchKeys struct {
-	Keys           []item
-	ConsistentRead bool
-}
-
-type wireRequest struct {
-	step
-	TransactItems []map[string]step
-	RequestItems  map[string]json.RawMessage
-}
-
-func (r *wireRequest) accesses(operation string) (all []Access) {
-	add := func(action string, s step) {
-		all = append(all, Access{"dynamodb:" + action, s.TableName, s.Key["pk"]["S"] + s.Item["pk"]["S"]})
-	}
-	for _, steps := range r.TransactItems {
-		for kind, s := range steps {
-			add(kind+"Item", s)
-		}
-	}
-	for table := range r.RequestItems {
-		add(operation, step{TableName: table})
-	}
-	if all == nil {
-		add(operation, r.step)
-	}
-	return all
-}
-
+// ServeHTTP answers one request from the AWS SDK.
 func (p *DynamoProxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	service, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
-	_, credential, _ := strings.Cut(r.Header.Get("Authorization"), "Credential=")
-	var wire wireRequest
-	_ = json.Unmarshal(body, &wire)
-	seen, fault := &DynamoRequest{KeyID: strings.Split(credential, "/")[0], Operation: operation, Accesses: wire.accesses(operation)}, NoFault
-	if strings.HasPrefix(service, "DynamoDB") {
-		if p.Decide != nil {
-			fault = p.Decide(seen)
-		}
-		p.mu.Lock()
-		p.seen = append(p.seen, seen)
-		p.mu.Unlock()
-
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
 	}
-	var unprocessed map[string]batchKeys
+
+	// The header looks like DynamoDB_20120810.PutItem.
+	service, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
+	if !strings.HasPrefix(service, "DynamoDB") {
+		p.forward(r.Header, body).writeTo(w)
+		return
+	}
+	p.answerDynamo(operation, r.Header, body).writeTo(w)
+}
+
+// answerDynamo records a request to DynamoDB, and returns the reply that its fault leads to.
+func (p *DynamoProxy) answerDynamo(operation string, header http.Header, body []byte) awsReply {
+	var wire wireRequest
+	_ = json.Unmarshal(body, &wire) // Moto is the judge of a request that cannot be read here.
+	request := &DynamoRequest{
+		KeyID:     signingKeyID(header),
+		Operation: operation,
+		Accesses:  wire.accesses(operation),
+	}
+	fault := p.record(request)
+
+	var unprocessed batchRead
 	switch {
 	case fault == Throttle:
-		refuse(w, http.StatusBadRequest, "ThrottlingException", "")
-		return
+		return errorReply(http.StatusBadRequest, "ThrottlingException")
 	case fault == Denied:
-		refuse(w, http.StatusBadRequest, "AccessDeniedException", "")
-		return
+		return errorReply(http.StatusBadRequest, "AccessDeniedException")
 	case fault == Conflict && operation == "TransactWriteItems":
-		refuse(w, http.StatusBadRequest, "TransactionCanceledException", `,"CancellationReasons":[{"Code":"TransactionConflict"}]`)
-		return
+		return conflictReply()
 	case fault == Unprocessed && operation == "BatchGetItem":
-		body, unprocessed = holdBack(wire.RequestItems)
+		var firstHalf batchRead
+		firstHalf, unprocessed = splitBatchRead(wire.RequestItems)
+		body = withMember([]byte("{}"), "RequestItems", firstHalf)
 	}
-	status, reply := p.forward(r, body)
+
+	reply := p.forward(header, body)
 	if fault == LostReply {
-		refuse(w, http.StatusInternalServerError, "InternalServerError", "")
-		return
+		return errorReply(http.StatusInternalServerError, "InternalServerError")
 	}
+
 	p.mu.Lock()
-	seen.Units = units(operation, &wire, reply)
+	request.Units = units(operation, &wire, reply.body)
 	p.mu.Unlock()
+
 	if unprocessed != nil {
-		reply = withMember(reply, "UnprocessedKeys", unprocessed)
+		reply.body = withMember(reply.body, "UnprocessedKeys", unprocessed)
 	}
-	w.Header().Set("Content-Type", "application/x-amz-json-1.0")
-	w.WriteHeader(status)
-	_, _ = w.Write(reply)
+	return reply
 }
 
-func (p *DynamoProxy) forward(r *http.Request, body []byte) (int, []byte) {
-	req, _ := http.NewRequest(http.MethodPost, p.Target, bytes.NewReader(body))
-	req.Header = r.Header.Clone()
-	resp, err := http.DefaultClient.Do(req)
+// signingKeyID returns the KEY of a signature's "Credential=KEY/DATE/REGION/...".
+func signingKeyID(header http.Header) string {
+	_, credential, _ := strings.Cut(header.Get("Authorization"), "Credential=")
+	keyID, _, _ := strings.Cut(credential, "/")
+	return keyID
+}
+
+// record keeps a request for Drain, and returns its fault.
+func (p *DynamoProxy) record(request *DynamoRequest) Fault {
+	fault := NoFault
+	if p.Decide != nil {
+		fault = p.Decide(request)
+	}
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.seen = append(p.seen, request)
+	return fault
+}
+
+// forward sends a request to moto, which does not check that the signature fits the body.
+func (p *DynamoProxy) forward(header http.Header, body []byte) awsReply {
+	unreachable := awsReply{status: http.StatusBadGateway}
+
+	req, err := http.NewRequest(http.MethodPost, p.Target, bytes.NewReader(body))
 	if err != nil {
-		return http.StatusBadGateway, nil
+		return unreachable
+	}
+	req.Header = header.Clone()
+
+	resp, err := httpClient.Do(req)
+	if err != nil {
+		return unreachable
 	}
 	defer resp.Body.Close()
-	reply, _ := io.ReadAll(resp.Body)
-	return resp.StatusCode, reply
+
+	replyBody, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return unreachable
+	}
+	return awsReply{status: resp.StatusCode, body: replyBody}
 }
 
-func refuse(w http.ResponseWriter, status int, kind, more string) {
-	w.WriteHeader(status)
-	fmt.Fprintf(w, `{"__type":"com.amazonaws.dynamodb.v20120810#%s","message":"injected"%s}`, kind, more)
+// awsReply is an answer in AWS's JSON protocol.
+type awsReply struct {
+	status int
+	body   []byte
 }
 
-// holdBack splits a batch read into the request to pass on and the keys to call unprocessed.
-func holdBack(tables map[string]json.RawMessage) (body []byte, rest map[string]batchKeys) {
-	first, rest := map[string]batchKeys{}, map[string]batchKeys{}
-	for table, raw := range tables {
-		var all batchKeys
-		_ = json.Unmarshal(raw, &all)
-		half := (len(all.Keys) + 1) / 2
-		if first[table] = (batchKeys{all.Keys[:half], true}); half < len(all.Keys) {
-			rest[table] = batchKeys{all.Keys[half:], true}
-		}
-	}
-	return withMember([]byte("{}"), "RequestItems", first), rest
+func (r awsReply) writeTo(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/x-amz-json-1.0")
+	w.WriteHeader(r.status)
+	_, _ = w.Write(r.body)
 }
 
-func withMember(object []byte, name string, keys map[string]batchKeys) []byte {
-	members := map[string]json.RawMessage{}
-	_ = json.Unmarshal(object, &members)
-	members[name], _ = json.Marshal(keys)
-	object, _ = json.Marshal(members)
-	return object
+func errorReply(status int, exception string) awsReply {
+	const format = `{"__type":"com.amazonaws.dynamodb.v20120810#%s","message":"injected"}`
+	return awsReply{status: status, body: fmt.Appendf(nil, format, exception)}
 }
 
-func units(operation string, request *wireRequest, reply []byte) (n int) {
-	var read struct {
-		Items     []item
-		Responses map[string][]item
-	}
-	_ = json.Unmarshal(reply, &read)
-	for _, items := range read.Responses {
-		for _, it := range items {
-			n += (it.size() + 4095) / 4096
-		}
-	}
-	size := 0
-	for _, it := range read.Items {
-		size += it.size()
-	}
-	if operation == "PutItem" {
-		n = (request.Item.size() + 1023) / 1024
-	}
-	return max(n+(size+4095)/4096, 1)
+func conflictReply() awsReply {
+	reply := errorReply(http.StatusBadRequest, "TransactionCanceledException")
+	reasons := []map[string]string{{"Code": "TransactionConflict"}}
+	reply.body = withMember(reply.body, "CancellationReasons", reasons)
+	return reply
 }

@@ -3,7 +3,6 @@
 package rig
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,70 +11,118 @@ import (
 	"testing"
 )
 
-// Root is the repository's top folder.
-var Root = sync.OnceValue(func() string {
-	dir, _ := os.Getwd()
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "template.yaml")); err == nil {
-			break
-		}
+// Root returns the repository's top folder, which is the nearest one with template.yaml at or above
+// the working directory.
+var Root = sync.OnceValue(findRoot)
+
+func findRoot() string {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "."
 	}
-	return dir
-})
 
-// Tool is a program that infra/tools/install.sh installs.
-type Tool struct{ Name, UsedBy, file string }
+	for {
+		parent := filepath.Dir(dir)
+		if exists(filepath.Join(dir, "template.yaml")) || parent == dir {
+			return dir
+		}
+		dir = parent
+	}
+}
 
-// The tools.
-var (
-	Moto        = Tool{"moto", "the tests on DynamoDB and Secrets Manager", "conda/bin/python"}
-	Emulator    = Tool{"the Lambda emulator", "the tests of the Lambda binaries", "bin/aws-lambda-rie"}
-	Node        = Tool{"Node", "the MCP conformance suite", "conda/bin/node"}
-	Conformance = Tool{"the conformance suite", "the MCP conformance checks", "npm/node_modules/.bin/conformance"}
-	Toolbox     = Tool{"MCP Toolbox", "the benchmark", "peer/node_modules/@toolbox-sdk/server-linux-x64/bin/toolbox"}
-)
-
-// Path is where the tool is, if it is installed.
-func (t Tool) Path() string { return filepath.Join(Root(), ".tools", t.file) }
-
-// Installed reports whether the tool is there.
-func (t Tool) Installed() bool {
-	_, err := os.Stat(t.Path())
+func exists(path string) bool {
+	_, err := os.Stat(path)
 	return err == nil
 }
 
-// Need skips a test that lacks a tool, or fails it if REQUIRE_TEST_TOOLS is set.
+// Tool is a program that infra/tools/install.sh installs.
+type Tool struct {
+	Name string
+
+	// UsedBy names what cannot run without the tool.
+	UsedBy string
+
+	// file is the program's path under .tools.
+	file string
+}
+
+var (
+	// Moto is the Python that has moto, which imitates AWS's services.
+	Moto = Tool{
+		Name:   "moto",
+		UsedBy: "the tests on DynamoDB and Secrets Manager",
+		file:   "conda/bin/python",
+	}
+
+	// Emulator is AWS's Lambda Runtime Interface Emulator.
+	Emulator = Tool{
+		Name:   "the Lambda emulator",
+		UsedBy: "the tests of the Lambda binaries",
+		file:   "bin/aws-lambda-rie",
+	}
+
+	// Node runs the conformance suite.
+	Node = Tool{
+		Name:   "Node",
+		UsedBy: "the MCP conformance suite",
+		file:   "conda/bin/node",
+	}
+
+	// Conformance is the MCP project's own test suite for servers.
+	Conformance = Tool{
+		Name:   "the conformance suite",
+		UsedBy: "the MCP conformance checks",
+		file:   "npm/node_modules/.bin/conformance",
+	}
+
+	// Toolbox is Google's MCP Toolbox, the gateway that the benchmark compares Toolgate with.
+	Toolbox = Tool{
+		Name:   "MCP Toolbox",
+		UsedBy: "the benchmark",
+		file:   "peer/node_modules/@toolbox-sdk/server-linux-x64/bin/toolbox",
+	}
+)
+
+// Path returns where the tool is, or would be if it were installed.
+func (t Tool) Path() string {
+	return filepath.Join(Root(), ".tools", t.file)
+}
+
+// Installed reports whether the tool is there.
+func (t Tool) Installed() bool {
+	return exists(t.Path())
+}
+
+// Need ends a test that lacks a tool. The test is skipped, or fails if REQUIRE_TEST_TOOLS is set.
 func Need(t testing.TB, tools ...Tool) {
 	t.Helper()
 	for _, tool := range tools {
-		switch {
-		case tool.Installed():
-		case os.Getenv("REQUIRE_TEST_TOOLS") != "":
-			t.Fatalf("%s is not installed", tool.Name)
-		default:
-			t.Skipf("%s is not installed; `make tools` installs it", tool.Name)
+		if !tool.Installed() {
+			skipOrFail(t, tool.Name+" is not installed; `make tools` installs it")
 		}
 	}
 }
 
-// Build compiles main packages into dir, as the Makefile does.
-func Build(dir string, packages ...string) error {
-	cmd := exec.Command("go", append([]string{"build", "-trimpath", "-ldflags=-s -w", "-tags", "lambda.norpc", "-o", dir + "/"}, packages...)...)
-	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
+// skipOrFail ends a test that cannot run here. CI sets REQUIRE_TEST_TOOLS, so that a broken set-up
+// cannot pass by skipping tests.
+func skipOrFail(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("REQUIRE_TEST_TOOLS") != "" {
+		t.Fatal(reason)
 	}
-	return nil
+	t.Skip(reason)
 }
 
-// Corpus lists the public OpenAPI files in $OPENAPI_CORPUS, or else in ../shared/openapi. They are
-// not part of the project, so a test skips without them.
-func Corpus(t testing.TB) []string {
-	dir := cmp.Or(os.Getenv("OPENAPI_CORPUS"), filepath.Join(Root(), "..", "shared", "openapi"))
-	asJSON, _ := filepath.Glob(filepath.Join(dir, "*.json"))
-	asYAML, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
-	if len(asJSON)+len(asYAML) == 0 {
-		t.Skip("there are no OpenAPI files in", dir)
+// Build compiles main packages into dir, with the flags that the Makefile uses for the functions.
+func Build(dir string, packages ...string) error {
+	args := []string{"build", "-trimpath", "-ldflags=-s -w", "-tags", "lambda.norpc", "-o", dir + "/"}
+	cmd := exec.Command("go", append(args, packages...)...)
+	cmd.Dir = Root()
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, output)
 	}
-	return append(asJSON, asYAML...)
+	return nil
 }
