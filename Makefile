@@ -1,10 +1,11 @@
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 FUNCTION_BUILD := $(GO_BUILD) -tags lambda.norpc
 FUNCTIONS := mcp admin unpublish
-# The race detector needs a C compiler, so it is on only where there is one.
-RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+# Without RACE=-race, tests compile as the binaries do, so the two share Go's build cache.
+# `make lint` does the vetting.
+GO_TEST = CGO_ENABLED=$(if $(RACE),1,0) go test -trimpath -vet=off $(RACE)
 
-.PHONY: run build command install test lint tools bench fuzz arm64 clean \
+.PHONY: run build command install test test-all lint tools bench fuzz arm64 clean \
 	build-McpFunction build-AdminFunction build-UnpublishFunction
 
 run: command
@@ -20,14 +21,25 @@ install:
 	CGO_ENABLED=0 go install -trimpath ./infra/toolgate
 	@echo "Installed toolgate in $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin); that folder must be on your PATH."
 
+# The quick tests, which need only Go.
 test:
-	go test $(RACE) -timeout 30m ./...
-	@go run ./infra/tools/missing
+	$(GO_TEST) ./...
 
+# Every test, also those behind the slow tag, some of which need `make tools`. The race detector
+# needs a C compiler, so it is on only where there is one. RACE= turns it off.
+test-all: RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+test-all:
+	$(GO_TEST) -tags slow -timeout 30m ./...
+	@CGO_ENABLED=0 go run -trimpath ./infra/tools/missing
+
+# Each check runs with and without the slow tag, since code can be broken or unused in only one.
 lint:
 	go build ./...
+	go build -tags slow ./...
 	go vet ./...
+	go vet -tags slow ./...
 	.tools/bin/golangci-lint run ./...
+	.tools/bin/golangci-lint run --build-tags slow ./...
 	.tools/conda/bin/python -c 'from cfnlint.runner import main; main()' template.yaml
 
 tools:
@@ -36,7 +48,7 @@ tools:
 bench: build
 	bash infra/tools/install.sh peer
 	go run ./infra/bench $(ARGS)
-	go test -run '^$$' -bench . -benchtime 3x ./internal/authoring/openapi
+	go test -tags slow -run '^$$' -bench . -benchtime 3x ./internal/authoring/openapi
 
 FUZZTIME ?= 2m
 # Shrinking is capped: on an input as large as a service file it would take the whole run.

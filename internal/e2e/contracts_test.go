@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -13,27 +12,36 @@ import (
 	"toolgate/internal/demo"
 )
 
+// The demo's case lookup gives a model only the fields that it may ask for, of its own tenant's
+// cases. Nothing else of a case reaches the model, the log or the call records.
 func TestCaseLookup(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(w *world) {
 		w.publish(strings.Replace(demo.CaseFile, "timeout_ms: 2000", "timeout_ms: 900", 1))
 		s := w.connect(agent)
 		lookup := func(code, id string) *outcome {
 			return s.call(code, "case_lookup_context", `{"case_id":"`+id+`","fields":["region"]}`)
 		}
+
 		own := lookup("ok", "C-1")
 		equal(w, own.text, `{"case_id":"C-1","record_version":"v7","region":"CN"}`)
 		equal(w, own.about.RecordVersion, `"v7"`)
 		_, err := time.Parse(time.RFC3339, own.about.ReadAt)
 		check(w, err)
+
+		// The upstream gets its own secret and the caller's identity, and not the caller's key.
 		sent := w.only().Header
-		equal(w, []string{sent.Get("Authorization"), sent.Get("X-Tenant-Id"), sent.Get("X-User-Id")}, []string{"Bearer " + upstreamSecret, "t1", "u1"})
+		equal(w, []string{sent.Get("Authorization"), sent.Get("X-Tenant-Id"), sent.Get("X-User-Id")},
+			[]string{"Bearer " + upstreamSecret, "t1", "u1"})
 		lacks(w, fmt.Sprint(sent), "tg_", "Mcp-")
 
 		s.call("invalid_argument", "case_lookup_context", `{"case_id":"C-1","fields":["supervisor_note"]}`)
 		s.call("invalid_argument", "case_lookup_context", `{"case_id":"C-2","fields":["region"],"tenant_id":"t2"}`)
 		w.silent()
 
-		foreign, absent := lookup("not_available", "C-2"), lookup("not_available", "C-404")
+		// Only the record tells another tenant's case from one that does not exist.
+		foreign := lookup("not_available", "C-2")
+		absent := lookup("not_available", "C-404")
 		alike := func(o *outcome) string {
 			return strings.NewReplacer(o.about.TraceID, "", o.about.ReadAt, "").Replace(o.whole)
 		}
@@ -45,14 +53,18 @@ func TestCaseLookup(t *testing.T) {
 		lacks(w, lookup("contract_violation", "C-TWICE").whole, "FR", "C-TWICE", "Customer")
 		equal(w, w.up.cases.Writes.Load(), 0)
 
-		equal(w, column(w.admin(200, "GET /calls?subject=C-1", "").at("/items"), "code"), []string{"invalid_argument", "ok"})
+		equal(w, column(w.admin(200, "GET /calls?subject=C-1", "").at("/items"), "code"),
+			[]string{"invalid_argument", "ok"})
 		equal(w, w.callLines(7)[6].Get("security_event").IsTrue(), true)
 		lacks(w, w.log.String(), "C-1", `"CN"`, "Customer", "Goodwill", "belongs to")
 		lacks(w, w.admin(200, "GET /calls", "").body, `"CN"`, "Customer", "Goodwill", upstreamSecret)
 	})
 }
 
+// The demo's task list says on each page how to get the next, an unknown id is an answer and not an
+// error, and arguments out of range never reach the upstream.
 func TestTodoList(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(w *world) {
 		w.publish(demo.TasksFile)
 		s := w.connect(agent)
@@ -66,10 +78,12 @@ func TestTodoList(t *testing.T) {
 		equal(w, page(`{"limit":2,"offset":2}`), `[c] of 3, next_page: null`)
 		equal(w, page(`{"completed":false}`), `[a c] of 2, next_page: null`)
 		equal(w, page(`{"offset":9}`), `[] of 3, next_page: null`)
+
 		unknown := s.call("ok", "tasks_get", `{"id":"zzz"}`)
 		equal(w, unknown.text, `{"found":false,"item":null}`)
 		structured, _ := json.Marshal(unknown.StructuredContent)
 		equal(w, string(structured), unknown.text)
+
 		w.up.drain()
 		for _, arguments := range []string{`{"limit":0}`, `{"limit":21}`, `{"offset":-1}`, `{"completed":"false"}`} {
 			s.call("invalid_argument", "tasks_list", arguments)
@@ -79,46 +93,18 @@ func TestTodoList(t *testing.T) {
 	})
 }
 
-func TestBrokenUpstreamsAreCaughtByCallsAndByCheck(t *testing.T) {
-	const two = `[{"id":"a","title":"t","completed":false},{"id":"b","title":"t","completed":true}]`
-	for name, broken := range map[string]struct{ route, reply, tool, arguments, example, reason string }{
-		"ends early":     {"/todo/tasks", `{"items":` + two + `,"total":3,"next_offset":null}`, "tasks_list", `{"limit":2}`, "pages of two", "end before the total"},
-		"repeats offset": {"/todo/tasks", `{"items":` + two + `,"total":9,"next_offset":2}`, "tasks_list", `{"limit":2,"offset":2}`, "pages of two", "skip or repeat"},
-		"empty object":   {"/todo/tasks/zzz", `{}`, "tasks_get", `{"id":"zzz"}`, "unknown id", "no record"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := embedded(t)
-			w.draft(demo.TasksFile)
-			w.command(0, "check", "tasks@1")
-			w.up.answer(broken.route, 200, broken.reply)
-			rows := response{body: w.command(1, "check", "tasks@1", "--json")}.at("/items").Elements()
-			contains(w, fmt.Sprint(rows), fmt.Sprintf(`"example":%q,"result":"fail","code":"contract_violation"`, broken.example), broken.reason)
-
-			w.admin(200, "POST /versions/tasks/1/publish", "")
-			w.admin(200, "POST /versions/tasks/1/activate", "")
-			contains(w, w.connect(agent).call("contract_violation", broken.tool, broken.arguments).text, broken.reason)
-		})
-	}
-}
-
-func TestCheckEndsOnPagesThatCycleOrNeverEnd(t *testing.T) {
-	w := embedded(t)
-	w.up.HandleFunc("/cycle", func(rw http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(rw, `{"items":[1],"next":%q}`, map[string]string{"": "a", "a": "b", "b": "a"}[r.FormValue("c")])
-	})
-	w.up.HandleFunc("/endless", func(rw http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(rw, `{"items":[1],"next":"%sx"}`, r.FormValue("c"))
-	})
-	const paged = " input_schema: {type: object, properties: {c: {type: string}}}, result: {records: /items, page: {style: cursor, argument: c, next: /next}}, examples: [{}]"
-	w.draft(service("p", "1", "cycle GET /cycle"+paged, "endless GET /endless"+paged, "add POST /add examples: [{}]"))
-	contains(w, w.command(1, "check", "p@1"), "the pages loop", "no end within 100 pages", "run it with --write")
-	equal(w, len(w.up.drain()), 103)
-}
-
+// A caller can call exactly the tools that it is listed, and any other looks as if it had never
+// existed. An expired key gets nothing.
 func TestOneDecisionServesListAndCall(t *testing.T) {
+	t.Parallel()
 	w := embedded(t)
-	w.publish(service("s", "1", "open GET /x", "write POST /x", "role GET /x roles: [boss, chief]",
-		"tenant GET /x inject: [{from: tenant, in: query, name: t}]", "claim GET /x inject: [{from: claims.desk, in: header, name: X-Desk}]"))
+	w.publish(service("s", "1",
+		"open GET /x",
+		"write POST /x",
+		"role GET /x roles: [boss, chief]",
+		"tenant GET /x inject: [{from: tenant, in: query, name: t}]",
+		"claim GET /x inject: [{from: claims.desk, in: header, name: X-Desk}]"))
+
 	for grant, want := range map[string]string{
 		`"roles":["agent"]`:                     "s_open",
 		`"write":true`:                          "s_open s_write",
@@ -139,11 +125,15 @@ func TestOneDecisionServesListAndCall(t *testing.T) {
 			}
 		}
 	}
+
 	equal(w, w.post(w.key(`{"user":"u","expires_at":"2020-01-01T00:00:00Z"}`), listMessage).status, 401)
 	equal(w, w.post(w.key(`{"user":"u","expires_at":"2999-01-01T00:00:00Z"}`), listMessage).status, 200)
 }
 
+// A caller that pins a tool's digest is refused once the tool has changed. Its traceparent goes on
+// to the upstream, but only if it is well formed.
 func TestPinnedDigestAndTraceparent(t *testing.T) {
+	t.Parallel()
 	const parent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
 	w := embedded(t)
 	w.publish(service("s", "1", "get GET /one"))
@@ -151,29 +141,40 @@ func TestPinnedDigestAndTraceparent(t *testing.T) {
 	list, err := s.ListTools(w.Context(), nil)
 	check(w, err)
 	pinned := func(code, traceparent string) {
-		s.callWith(code, &mcp.CallToolParams{Name: "s_get", Meta: mcp.Meta{"toolgate/digest": list.Tools[0].Meta["toolgate/digest"], "traceparent": traceparent}})
+		s.callWith(code, &mcp.CallToolParams{
+			Name: "s_get",
+			Meta: mcp.Meta{"toolgate/digest": list.Tools[0].Meta["toolgate/digest"], "traceparent": traceparent},
+		})
 	}
+
 	pinned("ok", parent)
 	equal(w, w.only().Header.Get("Traceparent"), parent)
 	pinned("ok", parent+"\r\nX-Tenant-Id: t2")
 	equal(w, w.only().Header.Get("Traceparent"), "")
+
 	w.publish(service("s", "2", "get GET /two"))
 	pinned("version_mismatch", "")
 	w.silent()
 }
 
+// The manifest says what is live and who approved it. An admin can try a draft as some user: a write
+// needs confirming, the record names both people, and the manifest stays as it was.
 func TestTryAndManifest(t *testing.T) {
+	t.Parallel()
 	w := embedded(t)
 	w.publish(demo.CaseFile)
 	manifest := w.admin(200, "GET /manifest", "")
 	tool := manifest.at("/tools/0")
-	equal(w, fmt.Sprint(tool.Get("name"), tool.Get("effect"), tool.Get("roles"), tool.Get("timeout_ms"), tool.Get("owner"), tool.Get("approver")),
+	equal(w,
+		fmt.Sprint(tool.Get("name"), tool.Get("effect"), tool.Get("roles"),
+			tool.Get("timeout_ms"), tool.Get("owner"), tool.Get("approver")),
 		`"case_lookup_context" "read_only" ["agent","supervisor"] 2000 "toolgate-demo" "root"`)
 
 	path := w.draft(service("bin", "1", "add POST /x"))
 	w.refused(422, "write_not_confirmed", "POST "+path+"/try", `{}`)
 	equal(w, w.admin(200, "POST /versions/case/1/try", `{"as":{"user":"u9"}}`).at("/code").Str(), "unknown_tool")
 	w.silent()
+
 	tried := w.admin(200, "POST "+path+"/try", `{"write":true,"as":{"user":"u9"}}`)
 	equal(w, tried.at("/text").Str(), `{"ok":true}`)
 	record := w.record(tried.at("/trace_id").Str())

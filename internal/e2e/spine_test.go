@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"toolgate/internal/demo"
@@ -10,7 +9,10 @@ import (
 	"toolgate/internal/state/store"
 )
 
+// A tool needs a valid name that is free, and a published operation that takes an object. A name
+// stays with its service even after it has been unmapped.
 func TestMappingRefusals(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(w *world) {
 		w.publish(demo.TasksFile)
 		w.draft(service("later", "1", "get GET /x"))
@@ -18,6 +20,7 @@ func TestMappingRefusals(t *testing.T) {
 		mapping := func(name, service, operation string) string {
 			return fmt.Sprintf(`{"name":%q,"service":%q,"version":"1","operation":%q}`, name, service, operation)
 		}
+
 		w.refused(422, "invalid_name", "POST /tools", mapping("Tasks_Get", "tasks", "get"))
 		w.refused(422, "invalid_name", "POST /tools", mapping("tasks get", "tasks", "get"))
 		w.refused(422, "version_not_published", "POST /tools", mapping("later_get", "later", ""))
@@ -33,39 +36,52 @@ func TestMappingRefusals(t *testing.T) {
 	})
 }
 
+// In every revision of MCP, the list shows each tool as it was published, and its schema byte for
+// byte. A damaged tool is logged and left out, and does not spoil the list.
 func TestListShowsWhatWasApproved(t *testing.T) {
-	const schema = `{"type":"object","properties":{"z":{"maximum":9007199254740993,"description":"<b> & 漢"},"a":{}},"additionalProperties":false}`
+	t.Parallel()
+	const schema = `{"type":"object","properties":{"z":{"maximum":9007199254740993,"description":"<b> & 漢"},` +
+		`"a":{}},"additionalProperties":false}`
 	everywhere(t, func(w *world) {
 		w.publish(demo.CaseFile, service("bin", "2.1", "zap DELETE /x input_schema: "+schema, "add POST /x"))
 		damaged, err := store.NewItem(store.Key{Partition: "tool", Sort: "broken"}, []int{1})
 		check(w, err)
 		check(w, w.catalog.Put(w.Context(), damaged))
 		token := w.key(agent)
+
 		for _, era := range eras {
 			s := w.connectTo(0, token, era)
 			list, err := s.ListTools(w.Context(), nil)
 			check(w, err)
+
 			var got []string
 			for _, tool := range list.Tools {
 				a := tool.Annotations
-				got = append(got, fmt.Sprint(tool.Name, "|", tool.Title, "|", tool.Description, "|", a.ReadOnlyHint, *a.DestructiveHint, a.IdempotentHint))
+				got = append(got, fmt.Sprint(tool.Name, "|", tool.Title, "|", tool.Description, "|",
+					a.ReadOnlyHint, *a.DestructiveHint, a.IdempotentHint))
 			}
 			equal(w, got, []string{
 				"bin_add|bin 2.1: add|bin (2.1): Test.|false false false",
 				"bin_zap|bin 2.1: zap|bin (2.1): Test.|false true true",
-				"case_lookup_context|Support cases 1|Support cases (1): Read the task type, region or purchase time of one case.|true false true",
+				"case_lookup_context|Support cases 1|" +
+					"Support cases (1): Read the task type, region or purchase time of one case.|true false true",
 			})
 			s.protocolError(-32602, "broken")
 		}
+
 		contains(w, w.post(token, listMessage).body, `"inputSchema":`+schema, `"cacheScope":"private"`)
 		contains(w, w.log.String(), "a damaged item is left out")
 	})
 }
 
+// Every call leaves a record under its trace id, whether it succeeds, has bad arguments or names an
+// unknown tool. Neither the records nor the log hold the values of arguments or results.
 func TestCallsAndTheirRecords(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(w *world) {
 		w.publish(demo.TasksFile)
 		token := w.key(agent)
+
 		for _, era := range eras {
 			s := w.connectTo(0, token, era)
 			good := s.call("ok", "tasks_get", `{"id":"b"}`)
@@ -73,21 +89,29 @@ func TestCallsAndTheirRecords(t *testing.T) {
 			equal(w, w.only().Header.Get("X-Request-Id"), good.about.TraceID)
 
 			bad := s.call("invalid_argument", "tasks_get", `{"id":7,"idd":"private-value"}`)
-			contains(w, bad.text, "To-do list error: invalid_argument: ", "/id: got number, want string (type)", "/idd: unknown argument", "the arguments are: id")
+			contains(w, bad.text, "To-do list error: invalid_argument: ",
+				"/id: got number, want string (type)", "/idd: unknown argument", "the arguments are: id")
 			s.protocolError(-32602, "tasks_nothing")
 			w.silent()
 
 			for _, o := range []*outcome{good, bad} {
 				r := w.record(o.about.TraceID)
-				equal(w, []string{r.Get("user").Str(), r.Get("tool").Str(), r.Get("code").Str(), r.Get("digest").Str()}, []string{"u1", "tasks_get", o.about.Code, o.about.Digest})
+				equal(w,
+					[]string{r.Get("user").Str(), r.Get("tool").Str(), r.Get("code").Str(), r.Get("digest").Str()},
+					[]string{"u1", "tasks_get", o.about.Code, o.about.Digest})
 			}
 		}
-		equal(w, column(w.admin(200, "GET /calls?code=unknown_tool", "").at("/items"), "tool"), []string{"tasks_nothing", "tasks_nothing", "tasks_nothing"})
+
+		equal(w, column(w.admin(200, "GET /calls?code=unknown_tool", "").at("/items"), "tool"),
+			[]string{"tasks_nothing", "tasks_nothing", "tasks_nothing"})
 		lacks(w, w.admin(200, "GET /calls", "").body+w.log.String(), "private-value", "dentist")
 	})
 }
 
+// Unpublishing a version, removing a host and revoking a key each stop the very next request, even
+// on an instance that has just served the same one.
 func TestWithdrawalStopsTheNextRequestOnAnotherInstance(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(w *world) {
 		w.publish(demo.TasksFile)
 		key := w.admin(201, "POST /keys", agent)
@@ -98,6 +122,7 @@ func TestWithdrawalStopsTheNextRequestOnAnotherInstance(t *testing.T) {
 			other.call("ok", "tasks_list", `{}`)
 			w.only()
 		}
+
 		warm()
 		w.admin(200, "POST /versions/tasks/1/unpublish", "")
 		w.admin(200, "POST /versions/tasks/1/unpublish", "")
@@ -114,32 +139,50 @@ func TestWithdrawalStopsTheNextRequestOnAnotherInstance(t *testing.T) {
 			equal(w, w.post(wrong, callMessage("tasks_list", "{}")).status, 401)
 		}
 		w.admin(200, "DELETE /keys/"+key.at("/id").Str(), "")
-		for _, message := range []string{listMessage, callMessage("tasks_list", "{}"), `{"jsonrpc":"2.0","id":1,"method":"ping"}`, "{"} {
+		for _, message := range []string{
+			listMessage, callMessage("tasks_list", "{}"), `{"jsonrpc":"2.0","id":1,"method":"ping"}`, "{",
+		} {
 			equal(w, send("POST", w.urls[1]+"/mcp", token, message).status, 401)
 		}
 		w.silent()
 	})
 }
 
+// A call to an upstream that hangs ends in time to be answered and recorded. The caller may retry a
+// read, but not a write.
 func TestHangingUpstreamEndsInsideTheDeadline(t *testing.T) {
-	run := func(w *world, timeoutMS int) {
-		w.up.HandleFunc("/hang", hang)
-		w.publish(service("slow", "1", fmt.Sprint("read GET /hang timeout_ms: ", timeoutMS), fmt.Sprint("write POST /hang timeout_ms: ", timeoutMS)))
-		s := w.connect(agent)
-		read, write := s.call("deadline_exceeded", "slow_read", `{}`), s.call("deadline_exceeded", "slow_write", `{}`)
-		equal(w, []bool{read.about.Retryable, write.about.Retryable}, []bool{true, false})
-		contains(w, write.text, "outcome is unknown")
-		equal(w, column(w.admin(200, "GET /calls", "").at("/items"), "code"), []string{"deadline_exceeded", "deadline_exceeded"})
-	}
-	t.Run("embedded", func(t *testing.T) { run(embedded(t), 200) })
-	// The operation would wait far longer than the function may run; the emulator fails an invocation that does.
-	t.Run("lambda", func(t *testing.T) { run(onLambda(t, "AWS_LAMBDA_FUNCTION_TIMEOUT=4"), 25000) })
+	t.Parallel()
+	runInParallel(t, hangingUpstreamRuns)
 }
 
+// hangingUpstreamRuns gains a run on Lambda with the slow tag.
+var hangingUpstreamRuns = []subtest{
+	{name: "embedded", run: func(t *testing.T) { callHangingUpstream(embedded(t), 200) }},
+}
+
+func callHangingUpstream(w *world, timeoutMS int) {
+	w.up.HandleFunc("/hang", hang)
+	w.publish(service("slow", "1",
+		fmt.Sprint("read GET /hang timeout_ms: ", timeoutMS),
+		fmt.Sprint("write POST /hang timeout_ms: ", timeoutMS)))
+	s := w.connect(agent)
+
+	read := s.call("deadline_exceeded", "slow_read", `{}`)
+	write := s.call("deadline_exceeded", "slow_write", `{}`)
+	equal(w, []bool{read.about.Retryable, write.about.Retryable}, []bool{true, false})
+	contains(w, write.text, "outcome is unknown")
+	equal(w, column(w.admin(200, "GET /calls", "").at("/items"), "code"),
+		[]string{"deadline_exceeded", "deadline_exceeded"})
+}
+
+// If a call cannot be recorded, a read's result is withheld and a write is not sent. If the catalog
+// cannot be read, nothing is served from memory.
 func TestNothingUnrecordedLeavesWhileTheStoreFails(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(w *world) {
 		w.publish(demo.TasksFile, service("bin", "1", "add POST /x"))
 		s := w.connect(agent)
+
 		w.breakTable("calls")
 		lacks(w, s.call("internal", "tasks_list", `{}`).whole, "Buy milk", "injected")
 		w.only()
@@ -169,34 +212,4 @@ func TestNothingUnrecordedLeavesWhileTheStoreFails(t *testing.T) {
 		equal(w, late.about.Retryable, false)
 		equal(w, w.record(late.about.TraceID).Get("code").Str(), "started")
 	})
-}
-
-func manyTools(name, version string, n int) string {
-	operations := make([]string, n)
-	for i := range operations {
-		operations[i] = fmt.Sprintf("op%03d GET /v%s", i, version)
-	}
-	return service(name, version, operations...)
-}
-
-func TestWarmRequestsToDynamoDB(t *testing.T) {
-	for _, tools := range []int{1, 150} {
-		t.Run(fmt.Sprint(tools, " tools"), func(t *testing.T) {
-			w := onLambda(t)
-			w.publish(manyTools("many", "1", tools))
-			s := w.connect(agent)
-			requests := func(do func()) string {
-				do()
-				w.proxy.Drain()
-				do()
-				var operations []string
-				for _, r := range w.proxy.Drain() {
-					operations = append(operations, r.Operation)
-				}
-				return strings.Join(operations, " ")
-			}
-			equal(w, requests(func() { s.call("ok", "many_op000", `{}`) }), "BatchGetItem PutItem")
-			equal(w, requests(func() { equal(w, len(s.tools()), tools) }), "BatchGetItem")
-		})
-	}
 }

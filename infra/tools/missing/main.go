@@ -1,4 +1,5 @@
-// Command missing says which tests were skipped for want of a tool.
+// Command missing says which slow tests were skipped for want of a tool or of the corpus.
+// `make test-all` runs it last, because `go test` reports a package with skipped tests as ok.
 package main
 
 import (
@@ -12,5 +13,10 @@ func main() {
 		if !tool.Installed() {
 			fmt.Printf("Skipped %s: %s is not installed. `make tools` installs it.\n", tool.UsedBy, tool.Name)
 		}
+	}
+
+	if len(rig.CorpusFiles()) == 0 {
+		fmt.Printf("Skipped the tests on real OpenAPI files: %s has none. OPENAPI_CORPUS names another folder.\n",
+			rig.CorpusDir())
 	}
 }

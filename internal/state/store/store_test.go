@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -10,134 +11,212 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"toolgate/internal/rig"
 	"toolgate/internal/state/store"
 	"toolgate/internal/state/store/bolt"
 )
 
-type suite struct {
-	*testing.T
-	store.Table
+// farFuture is a Unix time at which no item expires during a test.
+const farFuture = 4e9
+
+// backEnd is one implementation of store.Table.
+type backEnd struct {
+	name string
+
+	// open returns an empty table that lasts until the test ends.
+	open func(t *testing.T) store.Table
 }
 
+// backEnds gains DynamoDB with the slow tag.
+var backEnds = []backEnd{
+	{name: "embedded", open: openEmbedded},
+}
+
+func openEmbedded(t *testing.T) store.Table {
+	table, err := bolt.Open(t.TempDir()+"/t.db", bolt.PowerLoss)
+	check(t, err)
+	t.Cleanup(func() {
+		_ = table.Close()
+	})
+	return table
+}
+
+// Every back end keeps the contract of store.Table, so the code above it can rely on any of them.
+// The subtests share a table, and each has partitions of its own.
 func TestBothBackEnds(t *testing.T) {
-	run := func(t *testing.T, table store.Table) {
-		for name, test := range map[string]func(suite){"get": suite.get, "query": suite.query, "commit": suite.commit, "take": suite.take, "limits": suite.limits} {
-			t.Run(name, func(t *testing.T) { test(suite{t, table}) })
+	tests := map[string]func(*testing.T, store.Table){
+		"get":    testGet,
+		"query":  testQuery,
+		"commit": testCommit,
+		"take":   testTake,
+		"limits": testLimits,
+	}
+	for _, backEnd := range backEnds {
+		t.Run(backEnd.name, func(t *testing.T) {
+			t.Parallel()
+			table := backEnd.open(t)
+			for name, test := range tests {
+				t.Run(name, func(t *testing.T) {
+					test(t, table)
+				})
+			}
+		})
+	}
+}
+
+// Reads are complete, even of more items than DynamoDB takes in one batch, and of more bytes than it
+// gives in one page of a query. An absent item comes back with only its key.
+func testGet(t *testing.T, table store.Table) {
+	var items []store.Item
+	for i := range 130 {
+		items = append(items, item("get", fmt.Sprint(i), strings.Repeat("漢", 4000)))
+	}
+	items[0].Expires = farFuture
+	check(t, table.Put(t.Context(), items...))
+
+	absent := store.Item{Key: store.Key{Partition: "get", Sort: "absent"}}
+	checkHolds(t, table, append(items, absent)...)
+
+	all, err := table.Query(t.Context(), store.Range{Partition: "get"})
+	if len(all) != len(items) {
+		t.Errorf("got %d items, %v", len(all), err)
+	}
+}
+
+// A query keeps to its bounds, order and limit, and never strays into a neighbouring partition.
+func testQuery(t *testing.T, table store.Table) {
+	check(t, table.Put(t.Context(),
+		item("z", "a", ""), item("z", "b", ""), item("z", "c", ""), item("z", "d", ""),
+		item("y", "e", ""),
+		item("zz", "f", "")))
+
+	tests := []struct {
+		query store.Range
+		want  string
+	}{
+		{query: store.Range{}, want: "abcd"},
+		{query: store.Range{Descending: true}, want: "dcba"},
+		{query: store.Range{After: "a", Limit: 2}, want: "bc"},
+		{query: store.Range{Before: "c", Descending: true}, want: "ba"},
+		{query: store.Range{After: "d"}, want: ""},
+		{query: store.Range{After: "a", Before: "d"}, want: "bc"},
+		{query: store.Range{After: "a", Before: "d", Descending: true, Limit: 1}, want: "c"},
+		{query: store.Range{After: "c", Before: "b"}, want: ""},
+	}
+	for _, test := range tests {
+		test.query.Partition = "z"
+		items, err := table.Query(t.Context(), test.query)
+
+		got := ""
+		for _, it := range items {
+			got += it.Sort
+		}
+		if err != nil || got != test.want {
+			t.Errorf("%+v: got %q, %v", test.query, got, err)
 		}
 	}
-	t.Run("embedded", func(t *testing.T) {
-		table, err := bolt.Open(t.TempDir()+"/t.db", bolt.PowerLoss)
-		suite{T: t}.check(err)
-		defer table.Close()
-		run(t, table)
-	})
-	t.Run("DynamoDB", func(t *testing.T) {
-		rig.Need(t, rig.Moto)
-		moto, err := rig.StartMoto()
-		suite{T: t}.check(err)
-		defer moto.Kill()
-		table, err := rig.NewTable(moto.URL, "t")
-		suite{T: t}.check(err)
-		run(t, table)
-	})
 }
 
-func (s suite) check(err error) {
-	s.Helper()
-	if err != nil {
-		s.Fatal(err)
+// One failed condition stops a whole commit, and a commit whose conditions hold is applied whole.
+func testCommit(t *testing.T, table store.Table) {
+	a := item("commit", "a", "1")
+	b := item("commit", "b", "1")
+	nextA := item("commit", "a", "2")
+
+	createA := store.Change{Key: a.Key, Put: &a}
+	createB := store.Change{Key: b.Key, Put: &b}
+	check(t, table.Commit(t.Context(), createA, createB))
+
+	updateA := store.Change{Key: a.Key, Rev: a.Rev, Put: &nextA}
+	staleChanges := []store.Change{
+		{Key: b.Key}, // With no revision, b must not exist.
+		{Key: b.Key, Rev: "old"},
+		{Key: b.Key, Rev: "old", Delete: true},
+	}
+	for _, stale := range staleChanges {
+		err := table.Commit(t.Context(), updateA, stale)
+		if !errors.Is(err, store.ErrConflict) {
+			t.Errorf("%+v: got %v", stale, err)
+		}
+		checkHolds(t, table, a, b)
+	}
+
+	overwriteA := store.Change{Key: a.Key, Always: true, Put: &nextA}
+	deleteB := store.Change{Key: b.Key, Rev: b.Rev, Delete: true}
+	check(t, table.Commit(t.Context(), overwriteA, deleteB))
+	checkHolds(t, table, nextA, store.Item{Key: b.Key})
+}
+
+// Of callers that race for a counter, exactly as many succeed as its limit allows.
+func testTake(t *testing.T, table store.Table) {
+	const (
+		callers = 12
+		limit   = 5
+	)
+	counter := store.Key{Partition: "take", Sort: "1"}
+
+	var racing sync.WaitGroup
+	var taken atomic.Int64
+	for range callers {
+		racing.Go(func() {
+			if ok, _ := table.Take(t.Context(), counter, limit, farFuture); ok {
+				taken.Add(1)
+			}
+		})
+	}
+	racing.Wait()
+
+	if got := taken.Load(); got != limit {
+		t.Errorf("%d were taken", got)
 	}
 }
 
+// Every back end refuses what DynamoDB would, so that nothing works locally and then fails on AWS.
+func testLimits(t *testing.T, table store.Table) {
+	largeItem := item("limits", "a", strings.Repeat("x", store.MaxItemBytes))
+	var tooMany []store.Change
+	for i := range store.MaxCommitItems + 1 {
+		tooMany = append(tooMany, store.Change{Key: store.Key{Partition: "limits", Sort: fmt.Sprint(i)}})
+	}
+	repeated := tooMany[0]
+
+	results := map[string]error{
+		"a large item":   table.Put(t.Context(), largeItem),
+		"an empty key":   table.Put(t.Context(), item("limits", "", "")),
+		"a large commit": table.Commit(t.Context(), tooMany...),
+		"an item twice":  table.Commit(t.Context(), repeated, repeated),
+	}
+	for name, err := range results {
+		if err == nil {
+			t.Errorf("%s was accepted", name)
+		}
+	}
+}
+
+// item returns a new revision of an item whose document is a string.
 func item(partition, sort, text string) store.Item {
 	it, _ := store.NewItem(store.Key{Partition: partition, Sort: sort}, text)
 	return it
 }
 
-func (s suite) holds(want ...store.Item) {
-	s.Helper()
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// checkHolds fails the test unless reading the items' keys gives exactly those items.
+func checkHolds(t *testing.T, table store.Table, want ...store.Item) {
+	t.Helper()
 	keys := make([]store.Key, len(want))
 	for i, it := range want {
 		keys[i] = it.Key
 	}
-	got, err := s.Get(s.Context(), keys...)
-	if diff := cmp.Diff(want, got); err != nil || diff != "" {
-		s.Errorf("%v %.1000s", err, diff)
-	}
-}
 
-// get reads more items than a batch holds, and more bytes than a page of a query.
-func (s suite) get() {
-	var items []store.Item
-	for i := range 130 {
-		items = append(items, item("get", fmt.Sprint(i), strings.Repeat("漢", 4000)))
-	}
-	items[0].Expires = 4e9
-	s.check(s.Put(s.Context(), items...))
-	s.holds(append(items, store.Item{Key: store.Key{Partition: "get", Sort: "absent"}})...)
-	if all, err := s.Query(s.Context(), store.Range{Partition: "get"}); len(all) != len(items) {
-		s.Errorf("got %d items, %v", len(all), err)
-	}
-}
+	got, err := table.Get(t.Context(), keys...)
 
-func (s suite) query() {
-	s.check(s.Put(s.Context(), item("z", "a", ""), item("z", "b", ""), item("z", "c", ""), item("z", "d", ""), item("y", "e", ""), item("zz", "f", "")))
-	for r, want := range map[store.Range]string{
-		{}: "abcd", {Descending: true}: "dcba", {After: "a", Limit: 2}: "bc", {Before: "c", Descending: true}: "ba", {After: "d"}: "",
-		{After: "a", Before: "d"}: "bc", {After: "a", Before: "d", Descending: true, Limit: 1}: "c", {After: "c", Before: "b"}: "",
-	} {
-		r.Partition = "z"
-		items, err := s.Query(s.Context(), r)
-		got := ""
-		for _, it := range items {
-			got += it.Sort
-		}
-		if err != nil || got != want {
-			s.Errorf("%+v: got %q, %v", r, got, err)
-		}
-	}
-}
-
-func (s suite) commit() {
-	a, b, next := item("commit", "a", "1"), item("commit", "b", "1"), item("commit", "a", "2")
-	s.check(s.Commit(s.Context(), store.Change{Key: a.Key, Put: &a}, store.Change{Key: b.Key, Put: &b}))
-	for _, stale := range []store.Change{{Key: b.Key}, {Key: b.Key, Rev: "old"}, {Key: b.Key, Rev: "old", Delete: true}} {
-		if err := s.Commit(s.Context(), store.Change{Key: a.Key, Rev: a.Rev, Put: &next}, stale); !errors.Is(err, store.ErrConflict) {
-			s.Errorf("%+v: got %v", stale, err)
-		}
-		s.holds(a, b)
-	}
-	s.check(s.Commit(s.Context(), store.Change{Key: a.Key, Always: true, Put: &next}, store.Change{Key: b.Key, Rev: b.Rev, Delete: true}))
-	s.holds(next, store.Item{Key: b.Key})
-}
-
-func (s suite) take() {
-	var racing sync.WaitGroup
-	var taken atomic.Int64
-	for range 12 {
-		racing.Go(func() {
-			if ok, _ := s.Take(s.Context(), store.Key{Partition: "take", Sort: "1"}, 5, 4e9); ok {
-				taken.Add(1)
-			}
-		})
-	}
-	if racing.Wait(); taken.Load() != 5 {
-		s.Errorf("%d were taken", taken.Load())
-	}
-}
-
-func (s suite) limits() {
-	var changes []store.Change
-	for i := range store.MaxCommitItems + 1 {
-		changes = append(changes, store.Change{Key: store.Key{Partition: "limits", Sort: fmt.Sprint(i)}})
-	}
-	for name, err := range map[string]error{
-		"a large item": s.Put(s.Context(), item("limits", "a", strings.Repeat("x", store.MaxItemBytes))), "an empty key": s.Put(s.Context(), item("limits", "", "")),
-		"a large commit": s.Commit(s.Context(), changes...), "an item twice": s.Commit(s.Context(), changes[0], changes[0]),
-	} {
-		if err == nil {
-			s.Errorf("%s was accepted", name)
-		}
+	// cmp takes seconds over large items, so it is used only to explain a failure.
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%v %.1000s", err, cmp.Diff(want, got))
 	}
 }

@@ -1,3 +1,5 @@
+//go:build slow
+
 package e2e
 
 import (
@@ -11,7 +13,10 @@ import (
 	"toolgate/internal/rig"
 )
 
+// The gateway passes the MCP project's conformance suite, apart from the checks that the baselines
+// under testdata/conformance list, each with its reason.
 func TestConformance(t *testing.T) {
+	t.Parallel()
 	rig.Need(t, rig.Node, rig.Conformance)
 	w := embedded(t)
 	w.up.answer("/text", 200, "This is a simple text response for testing.", "Content-Type", "text/plain")
@@ -23,18 +28,25 @@ func TestConformance(t *testing.T) {
 
 	// The suite sends no credential, so a proxy adds one and changes nothing else.
 	gateway, _ := url.Parse(w.urls[0])
-	endpoint := w.serve(&httputil.ReverseProxy{Transport: bearer(w.key(agent)), Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(gateway)
-		r.Out.Host = r.In.Host
-	}}) + "/mcp"
+	endpoint := w.serve(&httputil.ReverseProxy{
+		Transport: bearer(w.key(agent)),
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(gateway)
+			r.Out.Host = r.In.Host
+		},
+	}) + "/mcp"
+
 	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
 		t.Run(revision, func(t *testing.T) {
-			suite := exec.CommandContext(t.Context(), rig.Node.Path(), rig.Conformance.Path(), "server", "--url", endpoint, "--suite", "all", "--spec-version", revision,
+			suite := exec.CommandContext(t.Context(), rig.Node.Path(), rig.Conformance.Path(),
+				"server", "--url", endpoint, "--suite", "all", "--spec-version", revision,
 				"--expected-failures", filepath.Join(rig.Root(), "testdata/conformance/baseline-"+revision+".yaml"))
 			suite.Dir = t.TempDir()
 			out, err := suite.CombinedOutput()
+
 			_, summary, _ := strings.Cut(string(out), "=== SUMMARY ===")
-			if t.Log(summary); err != nil || !strings.Contains(summary, "✓ tools-call-image") {
+			t.Log(summary)
+			if err != nil || !strings.Contains(summary, "✓ tools-call-image") {
 				t.Fatalf("%v\n%s", err, out)
 			}
 		})

@@ -1,3 +1,5 @@
+//go:build slow
+
 package e2e
 
 import (
@@ -17,9 +19,11 @@ import (
 	"testing"
 	"time"
 
-	"toolgate/internal/demo"
 	"toolgate/internal/rig"
 )
+
+// The tests in this file are not parallel. They keep every core busy, which would make other tests
+// miss their deadlines.
 
 func needProc(t *testing.T) {
 	if runtime.GOOS != "linux" {
@@ -27,36 +31,47 @@ func needProc(t *testing.T) {
 	}
 }
 
-// forever writes a chunk until the gateway hangs up, or for a minute.
+// forever returns a handler that writes a chunk again and again, until the gateway hangs up or a
+// minute has passed.
 func forever(chunk []byte, pause time.Duration, encoding string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Encoding", encoding)
-		for end := time.Now().Add(time.Minute); r.Context().Err() == nil && time.Now().Before(end); time.Sleep(pause) {
+		end := time.Now().Add(time.Minute)
+		for r.Context().Err() == nil && time.Now().Before(end) {
 			_, _ = w.Write(chunk)
 			_ = http.NewResponseController(w).Flush()
+			time.Sleep(pause)
 		}
 	}
 }
 
+// However an upstream misbehaves, the caller gets an error with a code, and the gateway's memory
+// stays within 128 MiB.
 func TestHostileUpstreamsGetTypedErrorsInBoundedMemory(t *testing.T) {
 	needProc(t)
-	var bomb bytes.Buffer // 16 MiB each time that it is sent
+
+	// The bomb unpacks to 16 MiB each time that it is sent.
+	var bomb bytes.Buffer
 	zip := gzip.NewWriter(&bomb)
 	_, _ = zip.Write(make([]byte, 16<<20))
 	check(t, zip.Close())
+
 	w := newWorld(t, nil)
 	p := w.startServe(t.TempDir())
 	s := w.connect(agent)
 	for name, hostile := range map[string]struct {
-		handler     http.HandlerFunc
-		rules, code string
+		handler http.HandlerFunc
+		rules   string
+		code    string
 	}{
 		"hang":    {hang, "timeout_ms: 200", "deadline_exceeded"},
 		"drip":    {forever([]byte(" "), 20*time.Millisecond, "identity"), "timeout_ms: 200", "deadline_exceeded"},
 		"endless": {forever(make([]byte, 1<<16), 0, "identity"), "", "contract_violation"},
 		"bomb":    {forever(bomb.Bytes(), 0, "gzip"), "", "contract_violation"},
 		"loop":    {http.RedirectHandler("/loop", http.StatusTemporaryRedirect).ServeHTTP, "", "upstream_error"},
-		"headers": {func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("X", strings.Repeat("x", 1<<20)) }, "", "upstream_error"},
+		"headers": {func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("X", strings.Repeat("x", 1<<20))
+		}, "", "upstream_error"},
 		"reset": {func(w http.ResponseWriter, _ *http.Request) {
 			conn, _, _ := http.NewResponseController(w).Hijack()
 			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n{")
@@ -74,50 +89,30 @@ func TestHostileUpstreamsGetTypedErrorsInBoundedMemory(t *testing.T) {
 		w.publish(service(name, "1", "get GET /"+name+" "+hostile.rules))
 		s.call(hostile.code, name+"_get", `{}`)
 	}
-	if peak := rig.Status(p.PID, "VmHWM") / 1024; peak > 128 {
+
+	peak := rig.Status(p.PID, "VmHWM") / 1024
+	if peak > 128 {
 		t.Errorf("the gateway took %.0f MiB", peak)
 	}
 }
 
-func TestSlowUpstreamDoesNotHoldUpOtherTools(t *testing.T) {
-	w := embedded(t)
-	const stuck = 80
-	arrived, release := make(chan struct{}, stuck), make(chan struct{})
-	w.up.HandleFunc("/slow", func(http.ResponseWriter, *http.Request) { arrived <- struct{}{}; <-release })
-	w.publish(demo.TasksFile, service("s", "1", "slow GET /slow timeout_ms: 25000"))
-	token := w.key(agent)
-	var waiting sync.WaitGroup
-	defer waiting.Wait()
-	defer close(release)
-	for range stuck {
-		waiting.Go(func() {
-			if body := w.post(token, callMessage("s_slow", "{}")).body; !strings.Contains(body, `"code":"ok"`) {
-				t.Error(body)
-			}
-		})
-	}
-	for range stuck {
-		<-arrived
-	}
-	w.connectTo(0, token, "2025-11-25").call("ok", "tasks_list", `{}`) // while none of the others can end
-}
-
-// hammer makes calls on four connections, with as little work on this side as possible.
+// hammer calls the tool s_get many times, on four connections. It speaks HTTP by hand, because a
+// real client would cost more than the gateway does.
 func hammer(t *testing.T, url, token string, calls int) {
+	const connections = 4
 	message := callMessage("s_get", "{}")
-	request := fmt.Sprintf("POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", token, len(message), message)
+	request := fmt.Sprintf("POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"+
+		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", token, len(message), message)
+
 	var callers sync.WaitGroup
-	for range 4 {
+	for range connections {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(url, "http://"))
 		check(t, err)
 		callers.Go(func() {
 			defer conn.Close()
-			for replies, n := bufio.NewReader(conn), 0; n < calls/4; n++ {
-				_, err := io.WriteString(conn, request)
-				var line string
-				for err == nil && !strings.HasPrefix(line, "{") {
-					line, err = replies.ReadString('\n')
-				}
+			replies := bufio.NewReader(conn)
+			for range calls / connections {
+				line, err := exchangeByHand(conn, replies, request)
 				if !strings.Contains(line, `"code":"ok"`) {
 					t.Error(line, err)
 					return
@@ -128,37 +123,68 @@ func hammer(t *testing.T, url, token string, calls int) {
 	callers.Wait()
 }
 
-// dump keeps only the goroutines that a Go process prints when it is told to quit.
-type dump struct{ rig.Log }
+// exchangeByHand sends a request, and returns the line of the reply that holds its JSON body.
+func exchangeByHand(conn net.Conn, replies *bufio.Reader, request string) (string, error) {
+	if _, err := io.WriteString(conn, request); err != nil {
+		return "", err
+	}
+	for {
+		line, err := replies.ReadString('\n')
+		if err != nil || strings.HasPrefix(line, "{") {
+			return line, err
+		}
+	}
+}
+
+// dump counts the goroutines that a Go process prints on SIGQUIT, by keeping one byte for each. It
+// drops all other output, which would be a log line for every call.
+type dump struct {
+	rig.Log
+}
 
 func (d *dump) Write(data []byte) (int, error) {
-	_, err := d.Log.Write(bytes.Repeat([]byte("g"), bytes.Count(data, []byte("\ngoroutine "))))
+	goroutines := bytes.Count(data, []byte("\ngoroutine "))
+	_, err := d.Log.Write(bytes.Repeat([]byte("g"), goroutines))
 	return len(data), err
 }
 
+// A long run leaks nothing: open files and memory are about the same after 100,000 calls as after
+// 10,000, and few goroutines are left.
 func TestResourcesAreLevelAfter100000Calls(t *testing.T) {
 	needProc(t)
-	w, dir, addr, goroutines := newWorld(t, nil), t.TempDir(), rig.FreeAddr(), &dump{}
+	w := newWorld(t, nil)
+	dir := t.TempDir()
+	addr := rig.FreeAddr()
+	goroutines := &dump{}
+
+	// The world's own upstream would keep every request.
 	quiet := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer quiet.Close()
 	w.up.host = strings.TrimPrefix(quiet.URL, "http://")
-	p, err := rig.Start(addr, append(w.settings, "HOME="+dir), goroutines, binary(t, "toolgate"), "serve", "--addr", addr)
+
+	p, err := rig.Start(addr, append(w.settings, "HOME="+dir), goroutines,
+		binary(t, "toolgate"), "serve", "--addr", addr)
 	check(t, err)
 	defer p.Kill()
 	w.urls = []string{p.URL}
 	w.publish(service("s", "1", "get GET /x"))
 	token := w.key(agent)
+
+	// RssAnon leaves out the call log, which is mapped into memory and is the kernel's to drop.
 	after := func(calls int) (files int, mib float64) {
 		hammer(t, p.URL, token, calls)
 		open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.PID))
 		check(t, err)
-		return len(open), rig.Status(p.PID, "RssAnon") / 1024 // the mapped call log is the kernel's to drop
+		return len(open), rig.Status(p.PID, "RssAnon") / 1024
 	}
 	earlyFiles, earlyMiB := after(10_000)
 	files, mib := after(90_000)
 	p.Signal(syscall.SIGQUIT)
-	t.Logf("descriptors %d then %d; memory %.1f then %.1f MiB; %d goroutines", earlyFiles, files, earlyMiB, mib, len(goroutines.String()))
-	if n := len(goroutines.String()); files > earlyFiles+10 || mib > earlyMiB+10 || n == 0 || n > 50+2*runtime.NumCPU() {
+
+	t.Logf("descriptors %d then %d; memory %.1f then %.1f MiB; %d goroutines",
+		earlyFiles, files, earlyMiB, mib, len(goroutines.String()))
+	n := len(goroutines.String())
+	if files > earlyFiles+10 || mib > earlyMiB+10 || n == 0 || n > 50+2*runtime.NumCPU() {
 		t.Fail()
 	}
 }

@@ -1,0 +1,21 @@
+//go:build slow
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+)
+
+func init() {
+	for seed := range uint64(3) {
+		modelRuns = append(modelRuns, subtest{
+			name: fmt.Sprint("embedded, seed ", seed),
+			run:  func(t *testing.T) { runModel(embedded(t), seed, 120) },
+		})
+	}
+	modelRuns = append(modelRuns, subtest{
+		name: "DynamoDB",
+		run:  func(t *testing.T) { runModel(onDynamo(t), 3, 40) },
+	})
+}
