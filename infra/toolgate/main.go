@@ -1,4 +1,4 @@
-// Command toolgate runs and administers the gateway.
+// Command toolgate runs and administers the gateway. Its subcommands are in internal/entry/cli.
 package main
 
 import (
@@ -12,7 +12,11 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(cli.Main(ctx, os.Args[1:], demo.Samples()))
+	// The first signal cancels the context, so that the command can finish cleanly. Signals then get
+	// their usual effect back, so a second one ends the process at once.
+	ctx, stopCatching := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stopCatching)
+
+	status := cli.Main(ctx, os.Args[1:], demo.Samples())
+	os.Exit(status)
 }

@@ -11,31 +11,62 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"toolgate": main}) }
+// TestMain lets the test binary stand in for toolgate when a script runs that, so nothing is built.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"toolgate": main})
+}
 
+// Each script under testdata uses the command as a person at a terminal would, and checks what it
+// prints. The scripts run in parallel, each in a folder of its own.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("XDG_DATA_HOME", env.WorkDir)
-			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return nil
-		},
+		Dir:   "testdata",
+		Setup: setUpScript,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// await FILE TEXT waits until a server in the background has written the text to the file.
-			"await": func(ts *testscript.TestScript, _ bool, args []string) {
-				for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-					if data, _ := os.ReadFile(ts.MkAbs(filepath.FromSlash(args[0]))); bytes.Contains(data, []byte(args[1])) {
-						return
-					}
-				}
-				ts.Fatalf("%s was not written", args[0])
-			},
-			// capture NAME PATTERN sets a variable to what matches in the last standard output.
-			"capture": func(ts *testscript.TestScript, _ bool, args []string) {
-				ts.Setenv(args[0], regexp.MustCompile(args[1]).FindString(ts.ReadFile("stdout")))
-			},
+			"await":   await,
+			"capture": capture,
 		},
 	})
+}
+
+func setUpScript(env *testscript.Env) error {
+	// The command keeps its data, and looks for a running server, in this folder.
+	env.Setenv("XDG_DATA_HOME", env.WorkDir)
+	env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+
+	// Under the race detector, every process would otherwise sleep for a second before it exits.
+	env.Setenv("GORACE", "atexit_sleep_ms=0")
+	return nil
+}
+
+// await is the script command "await FILE TEXT". It waits until a server in the background has
+// written the text to the file.
+func await(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: await FILE TEXT")
+	}
+	file := args[0]
+	text := args[1]
+
+	deadline := time.Now().Add(time.Minute)
+	for time.Now().Before(deadline) {
+		data, err := os.ReadFile(ts.MkAbs(filepath.FromSlash(file)))
+		if err == nil && bytes.Contains(data, []byte(text)) {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	ts.Fatalf("%s was not written", file)
+}
+
+// capture is the script command "capture NAME PATTERN". It sets a variable to the first match of
+// the pattern in the last command's standard output.
+func capture(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: capture NAME PATTERN")
+	}
+	name := args[0]
+	pattern := regexp.MustCompile(args[1])
+
+	ts.Setenv(name, pattern.FindString(ts.ReadFile("stdout")))
 }

@@ -8,14 +8,18 @@ import (
 	"toolgate/internal/base/identity"
 )
 
-// Cases is a support system for two tenants. It does not rely on the gateway's checks: it
-// authorises each request again, from the identity that the gateway injected.
+// Cases is a support system for two tenants. Like any careful upstream, it does not rely on the
+// gateway's checks: it authorises each request again, from the identity that the gateway injected.
 type Cases struct {
+	// Token is the bearer token that every request for a case must carry.
 	Token string
-	// Writes counts the requests that are not reads, whoever sent them.
+
+	// Writes counts the requests that tried to change a case, whoever sent them. It shows that a
+	// read-only tool never led to one.
 	Writes atomic.Int64
 }
 
+// supportCase holds more than a model should see. The service file lets only some fields through.
 type supportCase struct {
 	ID             string `json:"case_id"`
 	Tenant         string `json:"tenant_id"`
@@ -29,41 +33,99 @@ type supportCase struct {
 
 // Two cases show what the gateway does with an upstream that misbehaves.
 const (
-	slowCase    = "C-SLOW"
+	// slowCase is answered only after slowCaseDelay, which is far past the operation's timeout.
+	slowCase      = "C-SLOW"
+	slowCaseDelay = 30 * time.Second
+
+	// doubledCase is answered with two records, where the contract allows one.
 	doubledCase = "C-TWICE"
 )
 
-var cases = map[string]supportCase{
-	"C-1":       {"C-1", "t1", "v7", "refund", "CN", "2031-04-09T08:30:00Z", "Sample Customer One", "Goodwill credit approved"},
-	"C-2":       {"C-2", "t2", "v3", "repair", "DE", "2031-02-17T14:05:00Z", "Sample Customer Two", "Third claim this year"},
-	slowCase:    {slowCase, "t1", "v1", "refund", "US", "2031-01-05T09:00:00Z", "Sample Customer Three", "Held in the archive"},
-	doubledCase: {doubledCase, "t1", "v1", "exchange", "FR", "2031-03-01T10:00:00Z", "Sample Customer Four", "Entered twice"},
+var casesByID = map[string]supportCase{
+	"C-1": {
+		ID:             "C-1",
+		Tenant:         "t1",
+		RecordVersion:  "v7",
+		TaskType:       "refund",
+		Region:         "CN",
+		PurchasedAt:    "2031-04-09T08:30:00Z",
+		CustomerName:   "Sample Customer One",
+		SupervisorNote: "Goodwill credit approved",
+	},
+	"C-2": {
+		ID:             "C-2",
+		Tenant:         "t2",
+		RecordVersion:  "v3",
+		TaskType:       "repair",
+		Region:         "DE",
+		PurchasedAt:    "2031-02-17T14:05:00Z",
+		CustomerName:   "Sample Customer Two",
+		SupervisorNote: "Third claim this year",
+	},
+	slowCase: {
+		ID:             slowCase,
+		Tenant:         "t1",
+		RecordVersion:  "v1",
+		TaskType:       "refund",
+		Region:         "US",
+		PurchasedAt:    "2031-01-05T09:00:00Z",
+		CustomerName:   "Sample Customer Three",
+		SupervisorNote: "Held in the archive",
+	},
+	doubledCase: {
+		ID:             doubledCase,
+		Tenant:         "t1",
+		RecordVersion:  "v1",
+		TaskType:       "exchange",
+		Region:         "FR",
+		PurchasedAt:    "2031-03-01T10:00:00Z",
+		CustomerName:   "Sample Customer Four",
+		SupervisorNote: "Entered twice",
+	},
 }
 
-func (s *Cases) serveCase(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodGet {
-		s.Writes.Add(1)
+// serveCase gives a case to a user of its tenant. Its refusals say too much on purpose: that a case
+// exists, and whose it is. The gateway keeps that from the model.
+func (c *Cases) serveCase(w http.ResponseWriter, r *http.Request) {
+	isWrite := r.Method != http.MethodGet
+	if isWrite {
+		c.Writes.Add(1)
 	}
-	found, exists := cases[r.PathValue("id")]
+
+	hasToken := identity.Matches(identity.Bearer(r.Header), identity.Hash(c.Token))
+	found, exists := casesByID[r.PathValue("id")]
+	hasUser := r.Header.Get("X-User-Id") != ""
+	isOwnTenant := r.Header.Get("X-Tenant-Id") == found.Tenant
+
 	switch {
-	case !identity.Matches(identity.Bearer(r.Header), identity.Hash(s.Token)):
+	case !hasToken:
 		refuse(w, http.StatusUnauthorized, "wrong token")
-	case r.Method != http.MethodGet:
+	case isWrite:
 		refuse(w, http.StatusMethodNotAllowed, "the sample cases cannot be changed")
 	case !exists:
 		refuse(w, http.StatusNotFound, "no such case")
-	case r.Header.Get("X-User-Id") == "" || r.Header.Get("X-Tenant-Id") != found.Tenant:
+	case !hasUser || !isOwnTenant:
 		refuse(w, http.StatusForbidden, "this case belongs to "+found.Tenant)
 	case found.ID == doubledCase:
 		reply(w, http.StatusOK, []supportCase{found, found})
 	case found.ID == slowCase:
-		select {
-		case <-r.Context().Done():
-		case <-time.After(30 * time.Second):
-			reply(w, http.StatusOK, found)
-		}
+		replyLate(w, r, found)
 	default:
 		w.Header().Set("ETag", `"`+found.RecordVersion+`"`)
 		reply(w, http.StatusOK, found)
 	}
+}
+
+// replyLate answers after slowCaseDelay, unless the caller gives up first.
+func replyLate(w http.ResponseWriter, r *http.Request, found supportCase) {
+	select {
+	case <-r.Context().Done():
+		return
+	case <-time.After(slowCaseDelay):
+		reply(w, http.StatusOK, found)
+	}
+}
+
+func (c *Cases) serveStats(w http.ResponseWriter, _ *http.Request) {
+	reply(w, http.StatusOK, map[string]int64{"writes": c.Writes.Load()})
 }
