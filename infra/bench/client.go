@@ -8,102 +8,137 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"toolgate/internal/contract"
 )
 
-var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 32}, Timeout: time.Minute}
+// revision is one of MCP that both gateways speak.
+const revision = "2025-06-18"
 
-// client sends JSON to one gateway.
-type client struct{ url, token string }
+// transport keeps enough connections open that no caller has to make a new one under load.
+var transport = &http.Transport{MaxIdleConnsPerHost: 32}
 
-// send decodes the reply into out, and returns the milliseconds until its last byte.
-func send[T any](c client, method, path, body string, out *T) (float64, error) {
-	req, _ := http.NewRequest(method, c.url+path, strings.NewReader(body))
+// client sends JSON to one gateway. It uses no MCP SDK, whose own work would blur the figures.
+type client struct {
+	url string
+
+	// token is the bearer token, or "" for a gateway that needs none.
+	token string
+
+	http *http.Client
+}
+
+func newClient(url, token string) *client {
+	return &client{
+		url:   url,
+		token: token,
+		http:  &http.Client{Transport: transport, Timeout: time.Minute},
+	}
+}
+
+// send makes a request that must succeed, and decodes the reply into out. It returns the time until
+// the reply's last byte, which leaves the decoding out.
+func send[T any](c *client, method, path, body string, out *T) (float64, error) {
+	req, err := http.NewRequest(method, c.url+path, strings.NewReader(body))
+	if err != nil {
+		return 0, err
+	}
 	req.Header = http.Header{
-		"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {"2025-06-18"},
+		"Content-Type":         {"application/json"},
+		"Accept":               {"application/json, text/event-stream"},
+		"Mcp-Protocol-Version": {revision},
 	}
 	if c.token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
+
 	start := time.Now()
-	resp, err := httpClient.Do(req)
+	resp, err := c.http.Do(req)
 	if err != nil {
 		return 0, err
 	}
 	defer resp.Body.Close()
 	data, err := io.ReadAll(resp.Body)
-	took := since(start)
-	if err != nil || resp.StatusCode/100 != 2 || json.Unmarshal(data, out) != nil {
+	took := millisecondsSince(start)
+
+	succeeded := resp.StatusCode >= http.StatusOK && resp.StatusCode < http.StatusMultipleChoices
+	if err != nil || !succeeded || json.Unmarshal(data, out) != nil {
 		return 0, fmt.Errorf("%s answered %s: %.300s", path, resp.Status, data)
 	}
 	return took, nil
 }
 
-func since(start time.Time) float64 { return float64(time.Since(start)) / float64(time.Millisecond) }
+// rpcResult is as much of the result of a call or a list as the benchmark checks.
+type rpcResult struct {
+	Content    []struct{ Text string }
+	Tools      []struct{ Name string }
+	NextCursor string
+}
 
-type reply struct {
-	Result struct {
-		Content    []struct{ Text string }
-		Tools      []struct{ Name string }
-		NextCursor string
+// rpc sends an MCP request, and returns its result and the time that it took.
+func (c *client) rpc(method, params string) (rpcResult, float64, error) {
+	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)
+	var reply struct{ Result rpcResult }
+	took, err := send(c, http.MethodPost, "/mcp", message, &reply)
+	return reply.Result, took, err
+}
+
+// initialize makes the request with which a client starts.
+func (c *client) initialize() error {
+	const params = `{"protocolVersion":"` + revision + `","capabilities":{},` +
+		`"clientInfo":{"name":"bench","version":"1"}}`
+	_, _, err := c.rpc("initialize", params)
+	return err
+}
+
+// tasksAskedFor numbers the calls of the whole run.
+var tasksAskedFor atomic.Int64
+
+// call times one tool call, and compares its answer field for field. It asks for a task that no call
+// has asked for, so that no cache can answer.
+func (c *client) call() (float64, error) {
+	id := fmt.Sprint("t", tasksAskedFor.Add(1))
+	params := fmt.Sprintf(`{"name":%q,"arguments":{"id":%q,"view":"full","limit":10}}`, measuredTool, id)
+	result, took, err := c.rpc("tools/call", params)
+	if err != nil {
+		return 0, err
 	}
+
+	if !result.holds(taskFor(id)) {
+		return 0, fmt.Errorf("a wrong reply for %s: %.300s", id, fmt.Sprint(result))
+	}
+	return took, nil
 }
 
-func (c client) rpc(method, params string) (r reply, ms float64, err error) {
-	ms, err = send(c, http.MethodPost, "/mcp", fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params), &r)
-	return r, ms, err
-}
-
-var lastTask atomic.Int64
-
-// call asks for a task that no call has asked for, and compares the answer field for field.
-func (c client) call() (float64, error) {
-	id := fmt.Sprint("t", lastTask.Add(1))
-	r, ms, err := c.rpc("tools/call", fmt.Sprintf(`{"name":%q,"arguments":{"id":%q,"view":"full","limit":10}}`, measuredTool, id))
+// holds reports whether a call's result is the task.
+func (r rpcResult) holds(want task) bool {
+	if len(r.Content) == 0 {
+		return false
+	}
 	var got task
-	if err == nil && (len(r.Result.Content) == 0 || json.Unmarshal([]byte(r.Result.Content[0].Text), &got) != nil || got != taskFor(id)) {
-		err = fmt.Errorf("a wrong reply for %s: %.300s", id, fmt.Sprint(r))
-	}
-	return ms, err
+	err := json.Unmarshal([]byte(r.Content[0].Text), &got)
+	return err == nil && got == want
 }
 
-// list reads every page.
-func (c client) list(want int) (total float64, err error) {
-	for params := "{}"; ; {
-		r, ms, err := c.rpc("tools/list", params)
-		total, want, params = total+ms, want-len(r.Result.Tools), fmt.Sprintf(`{"cursor":%q}`, r.Result.NextCursor)
-		if err == nil && r.Result.NextCursor == "" && want != 0 {
-			err = fmt.Errorf("the list is off by %d tools", want)
+// list times the reading of every page of the tool list, which must have wantTools tools.
+func (c *client) list(wantTools int) (float64, error) {
+	total := 0.0
+	tools := 0
+	params := "{}"
+	for {
+		page, took, err := c.rpc("tools/list", params)
+		if err != nil {
+			return 0, err
 		}
-		if err != nil || r.Result.NextCursor == "" {
-			return total, err
-		}
-	}
-}
+		total += took
+		tools += len(page.Tools)
 
-// publish puts tools behind a gateway through its admin API, and returns a key for them.
-func (c client) publish(upstream string, tools int) (string, error) {
-	steps := [][3]string{{http.MethodPut, "/hosts/" + strings.TrimPrefix(upstream, "http://"), `{"private":true,"http":true}`}}
-	for first := 0; first < tools; first += contract.MaxOperations {
-		version := fmt.Sprintf("/versions/s%d/1", first)
-		steps = append(steps, [3]string{http.MethodPost, "/versions", serviceDocument(upstream, first, min(first+contract.MaxOperations, tools))},
-			[3]string{http.MethodPost, version + "/publish"}, [3]string{http.MethodPost, version + "/activate"})
-	}
-	var key struct{ Token string }
-	for _, step := range append(steps, [3]string{http.MethodPost, "/keys", `{"user":"bench"}`}) {
-		if _, err := send(c, step[0], "/admin"+step[1], step[2], &key); err != nil {
-			return "", err
+		if page.NextCursor == "" {
+			break
 		}
+		params = fmt.Sprintf(`{"cursor":%q}`, page.NextCursor)
 	}
-	return key.Token, nil
-}
 
-// repeat returns the median of n measurements.
-func repeat(n int, measure func() (float64, error)) (_ float64, err error) {
-	values := make([]float64, n)
-	for i := 0; i < n && err == nil; i++ {
-		values[i], err = measure()
+	if tools != wantTools {
+		return 0, fmt.Errorf("the list is off by %d tools", wantTools-tools)
 	}
-	return median(values), err
+	return total, nil
 }

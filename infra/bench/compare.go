@@ -1,155 +1,125 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
-	"sync"
-	"syscall"
-	"time"
-
-	"toolgate/internal/rig"
 )
 
-const rootToken = "bench-root-token"
+// figure is one thing that is measured of both gateways, and a row of the table.
+type figure struct {
+	name string
 
-// The figures, with the most that each may be of Toolbox's at 1,000 tools.
-const (
-	cpuPerCall = iota
-	latency
-	listTime
-	startTime
-	memory
-)
-
-var figures = []struct {
-	name   string
+	// target is the most that Toolgate's value may be as a part of Toolbox's, at 1,000 tools.
 	target float64
-}{{"CPU a call, 16 callers, ms", 0.75}, {"p50 latency, one caller, ms", 1}, {"tools/list, ms", 0.5}, {"Start to first call, ms", 0.05}, {"Memory after the first call, MiB", 0.2}}
-
-// subject is a gateway with a number of tools, and what has been measured of it.
-type subject struct {
-	tools   int
-	token   string
-	start   func(addr string, log io.Writer) (*rig.Process, error)
-	samples [memory + 1][]float64
 }
 
-func (b *bench) toolgate(tools int) (*subject, error) {
-	data := filepath.Join(b.dir, fmt.Sprint("data", tools))
-	s := &subject{tools: tools, start: func(addr string, log io.Writer) (*rig.Process, error) {
-		return rig.Start(addr, []string{"HOME=" + b.dir, "TOOLGATE_ADMIN_TOKEN=" + rootToken}, log, b.dir+"/toolgate", "serve", "--addr", addr, "--data", data)
-	}}
-	p, err := s.start(rig.FreeAddr(), &rig.Log{})
+var (
+	cpuPerCall = figure{name: "CPU a call, 16 callers, ms", target: 0.75}
+	latency    = figure{name: "p50 latency, one caller, ms", target: 1}
+	listTime   = figure{name: "tools/list, ms", target: 0.5}
+	startTime  = figure{name: "Start to first call, ms", target: 0.05}
+	memory     = figure{name: "Memory after the first call, MiB", target: 0.2}
+)
+
+// comparison holds the subjects, which are the columns of the table. Each is named for its gateway
+// and its number of tools.
+type comparison struct {
+	toolgate10    *subject
+	toolbox10     *subject
+	toolgate1000  *subject
+	toolbox1000   *subject
+	toolgate10000 *subject
+}
+
+// compareWithToolbox measures `toolgate serve` and MCP Toolbox on the same work, and prints a table.
+func (b *bench) compareWithToolbox() error {
+	c, err := b.newComparison()
 	if err != nil {
-		return nil, err
-	}
-	defer p.Signal(syscall.SIGTERM)
-	s.token, err = client{p.URL, rootToken}.publish(b.upstream, tools)
-	return s, err
-}
-
-func (b *bench) toolbox(tools int) (*subject, error) {
-	config := filepath.Join(b.dir, fmt.Sprint("toolbox", tools, ".yaml"))
-	return &subject{tools: tools, start: func(addr string, log io.Writer) (*rig.Process, error) {
-		host, port, _ := net.SplitHostPort(addr)
-		return rig.Start(addr, []string{"HOME=" + b.dir}, log, rig.Toolbox.Path(),
-			"--config", config, "--address", host, "--port", port, "--disable-version-check", "--disable-reload", "--log-level", "WARN")
-	}}, os.WriteFile(config, []byte(toolboxConfig(b.upstream, tools)), 0o600)
-}
-
-func (b *bench) compare() (err error) {
-	subjects := make([]*subject, 5)
-	for i, tools := range []int{10, 10, 1000, 1000, 10_000} {
-		if subjects[i], err = []func(int) (*subject, error){b.toolgate, b.toolbox}[i%2](tools); err != nil {
-			return err
-		}
-	}
-	if err := b.measure(subjects); err != nil {
 		return err
 	}
-	fmt.Println("\n| | Toolgate, 10 | Toolbox, 10 | Toolgate, 1,000 | Toolbox, 1,000 | Ratio at 1,000 | Target | Toolgate, 10,000 | 10,000 over 10 |\n|---|---|---|---|---|---|---|---|---|")
-	for f, figure := range figures {
-		at := func(i int) float64 { return median(subjects[i].samples[f]) }
-		fmt.Printf("| %s | %.3g | %.3g | %.3g | %.4g | %.3f | %g | %.3g | %.2f |\n", figure.name, at(0), at(1), at(2), at(3), at(2)/at(3), figure.target, at(4), at(4)/at(0))
+
+	subjects := []*subject{c.toolgate10, c.toolbox10, c.toolgate1000, c.toolbox1000, c.toolgate10000}
+	if err := b.measureInTurns(subjects); err != nil {
+		return err
 	}
+
+	c.printTable()
 	return nil
 }
 
-// measure lets the subjects take turns in short bursts, so that a busy moment of the machine falls
-// on all alike. Starts come first, while each store holds its tools and hardly any calls.
-func (b *bench) measure(subjects []*subject) error {
-	log, err := os.Create(b.dir + "/gateway.log")
+func (b *bench) newComparison() (*comparison, error) {
+	var c comparison
+	var err error
+
+	c.toolgate10, err = b.toolgate(10)
+	if err != nil {
+		return nil, err
+	}
+	c.toolbox10, err = b.toolbox(10)
+	if err != nil {
+		return nil, err
+	}
+	c.toolgate1000, err = b.toolgate(1000)
+	if err != nil {
+		return nil, err
+	}
+	c.toolbox1000, err = b.toolbox(1000)
+	if err != nil {
+		return nil, err
+	}
+	c.toolgate10000, err = b.toolgate(10_000)
+	if err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+// measureInTurns lets the subjects take turns in short bursts, so that a busy moment of the machine
+// falls on all alike.
+func (b *bench) measureInTurns(subjects []*subject) error {
+	log, err := os.Create(b.path("gateway.log"))
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	running := make([]*rig.Process, len(subjects))
-	stop := func(i int) {
-		if httpClient.CloseIdleConnections(); running[i] != nil {
-			running[i].Signal(syscall.SIGTERM)
+	for _, s := range subjects {
+		defer s.stop()
+	}
+
+	// Starts come first, while each store holds its tools and hardly any records of calls.
+	for range b.passes {
+		for _, s := range subjects {
+			if err := s.measureStart(log); err != nil {
+				return err
+			}
 		}
 	}
-	for i := range subjects {
-		defer stop(i)
-	}
-	for turn := range b.passes * len(subjects) {
-		i := turn % len(subjects)
-		stop(i)
-		if running[i], err = subjects[i].firstCall(log); err != nil {
-			return err
-		}
-	}
-	for turn := range b.passes * len(subjects) {
-		i := turn % len(subjects)
-		if err := subjects[i].load(client{running[i].URL, subjects[i].token}, running[i].PID); err != nil {
-			return err
+
+	for range b.passes {
+		for _, s := range subjects {
+			if err := s.measureLoad(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (s *subject) firstCall(log io.Writer) (*rig.Process, error) {
-	addr, started := rig.FreeAddr(), time.Now()
-	p, err := s.start(addr, log)
-	if err != nil {
-		return nil, err
-	}
-	c := client{p.URL, s.token}
-	if _, _, err = c.rpc("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`); err == nil {
-		_, err = c.call()
-	}
-	s.samples[startTime] = append(s.samples[startTime], since(started))
-	s.samples[memory] = append(s.samples[memory], rig.Status(p.PID, "VmRSS")/1024)
-	return p, err
-}
+func (c *comparison) printTable() {
+	fmt.Println()
+	fmt.Println("| | Toolgate, 10 | Toolbox, 10 | Toolgate, 1,000 | Toolbox, 1,000 " +
+		"| Ratio at 1,000 | Target | Toolgate, 10,000 | 10,000 over 10 |")
+	fmt.Println("|---|---|---|---|---|---|---|---|---|")
 
-func (s *subject) load(c client, pid int) error {
-	const callers, callsEach = 16, 150
-	p50, errCall := repeat(400, c.call)
-	before, errs := cpuMS(pid), make([]error, callers)
-	var calling sync.WaitGroup
-	for i := range errs {
-		calling.Go(func() { _, errs[i] = repeat(callsEach, c.call) })
-	}
-	calling.Wait()
-	s.samples[cpuPerCall] = append(s.samples[cpuPerCall], (cpuMS(pid)-before)/(callers*callsEach))
-	list, errList := repeat(5, func() (float64, error) { return c.list(s.tools) })
-	s.samples[latency], s.samples[listTime] = append(s.samples[latency], p50), append(s.samples[listTime], list)
-	return errors.Join(errCall, errList, errors.Join(errs...))
-}
+	for _, f := range []figure{cpuPerCall, latency, listTime, startTime, memory} {
+		toolgate10 := median(c.toolgate10.samples[f])
+		toolbox10 := median(c.toolbox10.samples[f])
+		toolgate1000 := median(c.toolgate1000.samples[f])
+		toolbox1000 := median(c.toolbox1000.samples[f])
+		toolgate10000 := median(c.toolgate10000.samples[f])
 
-// cpuMS is a process's user and system time, which Linux counts in hundredths of a second.
-func cpuMS(pid int) float64 {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	_, rest, _ := strings.Cut(string(stat), ") ")
-	fields := strings.Fields(rest)
-	user, _ := strconv.Atoi(fields[11])
-	system, _ := strconv.Atoi(fields[12])
-	return float64(user+system) * 10
+		fmt.Printf("| %s | %.3g | %.3g | %.3g | %.4g | %.3f | %g | %.3g | %.2f |\n",
+			f.name, toolgate10, toolbox10, toolgate1000, toolbox1000,
+			toolgate1000/toolbox1000, f.target, toolgate10000, toolgate10000/toolgate10)
+	}
 }

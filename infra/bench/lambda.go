@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"time"
@@ -11,89 +12,181 @@ import (
 	"toolgate/internal/app"
 	"toolgate/internal/base/identity"
 	"toolgate/internal/rig"
+	"toolgate/internal/state/store"
 )
 
+// lambdaTools is how many tools the function serves.
 const lambdaTools = 1000
 
-func (b *bench) lambda() error {
+// measureLambda runs the mcp function under the emulator, on moto. It prints one table of starts,
+// and one of what requests cost on DynamoDB.
+func (b *bench) measureLambda() error {
 	moto, err := rig.StartMoto()
 	if err != nil {
 		return err
 	}
 	defer moto.Kill()
-	catalog, errCatalog := rig.NewTable(moto.URL, "catalog")
-	calls, errCalls := rig.NewTable(moto.URL, "calls")
-	if err := errors.Join(errCatalog, errCalls); err != nil {
+
+	catalog, err := rig.NewTable(moto.URL, "catalog")
+	if err != nil {
 		return err
 	}
-	admin := httptest.NewServer(app.New(&app.Settings{AdminTokenHash: identity.Hash(rootToken)},
-		app.Backends{Catalog: catalog, Calls: calls, Log: slog.Default()}).Admin())
-	defer admin.Close()
-	patient := *httpClient // moto copies a table for each step of a transaction
-	httpClient.Timeout = 15 * time.Minute
-	token, err := client{admin.URL, rootToken}.publish(b.upstream, lambdaTools)
-	if *httpClient = patient; err != nil {
+	calls, err := rig.NewTable(moto.URL, "calls")
+	if err != nil {
 		return err
 	}
+	token, err := b.publishInto(catalog, calls)
+	if err != nil {
+		return err
+	}
+
+	// Only the function goes through the proxy, so that the proxy records only its requests.
 	proxy := &rig.DynamoProxy{Target: moto.URL}
-	dynamo := httptest.NewServer(proxy)
-	defer dynamo.Close()
-	env := append(rig.AWSEnv(dynamo.URL, "mcp"), app.EnvCatalogTable+"="+catalog.Name, app.EnvCallsTable+"="+calls.Name)
+	proxyServer := httptest.NewServer(proxy)
+	defer proxyServer.Close()
+	env := rig.AWSEnv(proxyServer.URL, "mcp")
+	env = append(env, app.EnvCatalogTable+"="+catalog.Name, app.EnvCallsTable+"="+calls.Name)
 
-	fmt.Println("\n| Function | Binary, MiB | Start to first reply, ms |\n|---|---|---|")
+	if err := b.printStarts(env); err != nil {
+		return err
+	}
+	return b.printRequestCosts(env, token, proxy)
+}
+
+// publishInto stores the function's tools in its tables, and returns the token of a key for them.
+func (b *bench) publishInto(catalog, calls store.Table) (string, error) {
+	server := httptest.NewServer(adminHandler(catalog, calls))
+	defer server.Close()
+
+	// Moto copies a table for each step of a transaction, so publishing takes it minutes.
+	c := newClient(server.URL, rootToken)
+	c.http.Timeout = 15 * time.Minute
+	return c.publish(b.upstream, lambdaTools)
+}
+
+// adminHandler returns an admin API in this process, which takes rootToken.
+func adminHandler(catalog, calls store.Table) http.Handler {
+	settings := &app.Settings{AdminTokenHash: identity.Hash(rootToken)}
+	backends := app.Backends{Catalog: catalog, Calls: calls, Log: slog.Default()}
+	return app.New(settings, backends).Admin()
+}
+
+// printStarts compares the size and the cold start of the mcp function with those of an empty one.
+func (b *bench) printStarts(env []string) error {
+	const bytesPerMiB = 1 << 20
+
+	fmt.Println()
+	fmt.Println("| Function | Binary, MiB | Start to first reply, ms |")
+	fmt.Println("|---|---|---|")
+
 	for _, name := range []string{"empty", "mcp"} {
-		if err := b.timeStart(name, env); err != nil {
-			return err
-		}
-	}
-	return b.countRequests(env, token, proxy)
-}
-
-// timeStart times a request that needs no store, as moto would take far longer than the start.
-func (b *bench) timeStart(name string, env []string) error {
-	binary, err := os.Stat(b.dir + "/" + name)
-	if err != nil {
-		return err
-	}
-	ms, err := repeat(b.passes, func() (float64, error) {
-		f, err := rig.StartFunction(b.dir+"/"+name, env, &rig.Log{})
-		if err != nil {
-			return 0, err
-		}
-		defer f.Kill()
-		start := time.Now()
-		_, err = f.Invoke([]byte(`{"rawPath":"/mcp"}`))
-		return since(start), err
-	})
-	fmt.Printf("| %s | %.1f | %.0f |\n", name, float64(binary.Size())/(1<<20), ms)
-	return err
-}
-
-func (b *bench) countRequests(env []string, token string, proxy *rig.DynamoProxy) error {
-	f, err := rig.StartFunction(b.dir+"/mcp", env, &rig.Log{})
-	if err != nil {
-		return err
-	}
-	defer f.Kill()
-	front := httptest.NewServer(f)
-	defer front.Close()
-	c := client{front.URL, token}
-	list := func() (float64, error) { return c.list(lambdaTools) }
-	fmt.Println("\n| Request | ms, with moto | DynamoDB requests | Read units | Write units | Peak memory so far, MiB |\n|---|---|---|---|---|---|")
-	for _, step := range []struct {
-		name    string
-		times   int
-		request func() (float64, error)
-	}{{"Start to first call", 1, c.call}, {"Warm call", 200, c.call}, {"Cold list", 1, list}, {"Warm list", 50, list}} {
-		ms, err := repeat(step.times, step.request)
+		binary, err := os.Stat(b.path(name))
 		if err != nil {
 			return err
 		}
-		requests, units := proxy.Drain(), map[bool]int{}
-		for _, r := range requests {
-			units[r.Operation == "PutItem"] += r.Units
+		took, err := repeat(b.passes, func() (float64, error) {
+			return timeColdStart(b.path(name), env)
+		})
+		if err != nil {
+			return err
 		}
-		fmt.Printf("| %s | %.0f | %d | %d | %d | %.0f |\n", step.name, ms, len(requests)/step.times, units[false]/step.times, units[true]/step.times, rig.Status(f.Children()[0], "VmHWM")/1024)
+		fmt.Printf("| %s | %.1f | %.0f |\n", name, float64(binary.Size())/bytesPerMiB, took)
 	}
 	return nil
+}
+
+// timeColdStart times a function's first reply. The request is one that needs no store, as moto
+// would take far longer than the start.
+func timeColdStart(bootstrap string, env []string) (float64, error) {
+	function, err := rig.StartFunction(bootstrap, env, &rig.Log{})
+	if err != nil {
+		return 0, err
+	}
+	defer function.Kill()
+
+	start := time.Now()
+	_, err = function.Invoke([]byte(`{"rawPath":"/mcp"}`))
+	return millisecondsSince(start), err
+}
+
+// printRequestCosts takes one instance of the function from cold to warm, and prints what a request
+// costs at each step.
+func (b *bench) printRequestCosts(env []string, token string, proxy *rig.DynamoProxy) error {
+	function, err := rig.StartFunction(b.path("mcp"), env, &rig.Log{})
+	if err != nil {
+		return err
+	}
+	defer function.Kill()
+	apiGateway := httptest.NewServer(function)
+	defer apiGateway.Close()
+
+	c := newClient(apiGateway.URL, token)
+	list := func() (float64, error) {
+		return c.list(lambdaTools)
+	}
+	steps := []struct {
+		name    string
+		times   int
+		request measurement
+	}{
+		{name: "Start to first call", times: 1, request: c.call},
+		{name: "Warm call", times: 200, request: c.call},
+		{name: "Cold list", times: 1, request: list},
+		{name: "Warm list", times: 50, request: list},
+	}
+
+	fmt.Println()
+	fmt.Println("| Request | ms, with moto | DynamoDB requests | Read units | Write units | Peak memory so far, MiB |")
+	fmt.Println("|---|---|---|---|---|---|")
+
+	for _, step := range steps {
+		took, err := repeat(step.times, step.request)
+		if err != nil {
+			return err
+		}
+		cost := averageCost(proxy.Drain(), step.times)
+		peak, err := bootstrapPeakMiB(function)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %.0f | %d | %d | %d | %.0f |\n",
+			step.name, took, cost.requests, cost.readUnits, cost.writeUnits, peak)
+	}
+	return nil
+}
+
+// dynamoCost is what one request to the function asks of DynamoDB.
+type dynamoCost struct {
+	requests   int
+	readUnits  int
+	writeUnits int
+}
+
+// averageCost divides the requests that DynamoDB got by the number that the function got. PutItem
+// is the only write that the function makes here.
+func averageCost(requests []*rig.DynamoRequest, times int) dynamoCost {
+	readUnits := 0
+	writeUnits := 0
+	for _, request := range requests {
+		if request.Operation == "PutItem" {
+			writeUnits += request.Units
+		} else {
+			readUnits += request.Units
+		}
+	}
+
+	return dynamoCost{
+		requests:   len(requests) / times,
+		readUnits:  readUnits / times,
+		writeUnits: writeUnits / times,
+	}
+}
+
+// bootstrapPeakMiB returns the peak memory of the function itself, which is the emulator's one child.
+func bootstrapPeakMiB(function *rig.Function) (float64, error) {
+	children := function.Children()
+	if len(children) == 0 {
+		return 0, errors.New("the function is not running")
+	}
+	return peakMiB(children[0]), nil
 }

@@ -1,5 +1,8 @@
-// Command bench measures `toolgate serve` beside Google's MCP Toolbox, and the mcp function under
-// the Lambda emulator. It checks every reply, runs on Linux and uses loopback only.
+// Command bench prints the figures in docs/performance.md, as Markdown tables. It measures
+// `toolgate serve` beside Google's MCP Toolbox, and the mcp function under the Lambda emulator.
+//
+// It checks every reply, so that a fast wrong answer cannot count. It runs on Linux and uses
+// loopback only.
 package main
 
 import (
@@ -8,22 +11,32 @@ import (
 	"log"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"runtime"
-	"slices"
 
 	"toolgate/internal/rig"
 )
 
+// rootToken is the admin token of every gateway that the benchmark starts.
+const rootToken = "bench-root-token"
+
 // bench is what all measurements share.
 type bench struct {
-	dir, upstream string
-	passes        int
+	// dir is a temporary folder for the built binaries, and for the gateways' data and logs.
+	dir string
+
+	// upstream is the URL of the service behind every tool.
+	upstream string
+
+	// passes is how often each figure is measured.
+	passes int
 }
 
 func main() {
 	passes := flag.Int("passes", 11, "how often each figure is measured; the median is printed")
 	only := flag.String("only", "", "serve or lambda; default both")
 	flag.Parse()
+
 	if err := run(*passes, *only); err != nil {
 		log.Fatal(err)
 	}
@@ -35,20 +48,28 @@ func run(passes int, only string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+
 	if err := rig.Build(dir, "./infra/toolgate", "./functions/mcp", "./infra/bench/empty"); err != nil {
 		return err
 	}
-	upstream := httptest.NewServer(tasks())
+	upstream := httptest.NewServer(taskService())
 	defer upstream.Close()
-	b := &bench{dir, upstream.URL, passes}
+
+	b := &bench{dir: dir, upstream: upstream.URL, passes: passes}
 	fmt.Printf("%s, %s, %d cores; medians of %d passes\n", runtime.Version(), runtime.GOARCH, runtime.NumCPU(), passes)
+
 	if only != "lambda" {
-		err = b.compare()
+		if err := b.compareWithToolbox(); err != nil {
+			return err
+		}
 	}
-	if only != "serve" && err == nil {
-		err = b.lambda()
+	if only != "serve" {
+		return b.measureLambda()
 	}
-	return err
+	return nil
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+// path returns where a file of the benchmark is, such as a built binary.
+func (b *bench) path(name string) string {
+	return filepath.Join(b.dir, name)
+}

@@ -7,8 +7,13 @@ import (
 	"strings"
 )
 
-// Both gateways get the same tools: three checked arguments each, and about 1 KB of JSON back.
+// Both gateways get the same tools, each in its own format. Tool number N fetches a task of group N:
+// it has three checked arguments, and gets about 1 KB of JSON back.
 
+// measuredTool is the one that is called. The others only make the catalog large.
+const measuredTool = "get_g00005"
+
+// task is what the upstream answers with.
 type task struct {
 	ID          string `json:"id"`
 	Title       string `json:"title"`
@@ -17,11 +22,15 @@ type task struct {
 	Description string `json:"description"`
 }
 
-var description = strings.Repeat("Review the quarterly report and send notes to the team. ", 16)
+var taskDescription = strings.Repeat("Review the quarterly report and send notes to the team. ", 16)
 
-func taskFor(id string) task { return task{id, "Task " + id, 3, false, description} }
+// taskFor makes up the task of any id, so that a caller knows what the answer must be.
+func taskFor(id string) task {
+	return task{ID: id, Title: "Task " + id, Priority: 3, Done: false, Description: taskDescription}
+}
 
-func tasks() http.Handler {
+// taskService returns the upstream of every tool.
+func taskService() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{group}/tasks/{id}", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
@@ -30,29 +39,39 @@ func tasks() http.Handler {
 	return mux
 }
 
-// measuredTool is the one that is called.
-const measuredTool = "get_g00005"
+func purpose(group int) string {
+	return fmt.Sprintf("Fetch one task from group %d by its id, with its owner, status and description.", group)
+}
 
-const purpose = "Fetch one task from group %d by its id, with its owner, status and description."
-
-// serviceDocument describes the tools from first up to end.
-func serviceDocument(upstream string, first, end int) string {
-	var operations []string
-	for i := first; i < end; i++ {
-		operations = append(operations, fmt.Sprintf(`{"id":"g%05d","tool":"get_g%05[1]d","purpose":%[2]q,"method":"GET","path":"/g%[1]d/tasks/{id}",
+// toolgateOperation describes one tool to Toolgate, given its group and its purpose.
+const toolgateOperation = `{
+"id":"g%05[1]d","tool":"get_g%05[1]d","purpose":%[2]q,"method":"GET","path":"/g%[1]d/tasks/{id}",
 "input_schema":{"type":"object","required":["id"],"additionalProperties":false,"properties":{
 "id":{"type":"string","description":"The task's id.","pattern":"^t[0-9]+$"},
 "view":{"type":"string","description":"How much detail to return.","enum":["summary","full"]},
-"limit":{"type":"integer","description":"Most comments to return.","minimum":1,"maximum":100}}}}`, i, fmt.Sprintf(purpose, i)))
+"limit":{"type":"integer","description":"Most comments to return.","minimum":1,"maximum":100}}}}`
+
+// serviceDocument describes the tools from first up to but not including end, as one service.
+func serviceDocument(name, upstream string, first, end int) string {
+	var operations []string
+	for group := first; group < end; group++ {
+		operations = append(operations, fmt.Sprintf(toolgateOperation, group, purpose(group)))
 	}
-	return fmt.Sprintf(`{"service":"s%d","version":"1","base_url":%q,"operations":[%s]}`, first, upstream, strings.Join(operations, ","))
+	return fmt.Sprintf(`{"service":%q,"version":"1","base_url":%q,"operations":[%s]}`,
+		name, upstream, strings.Join(operations, ","))
 }
 
-func toolboxConfig(upstream string, tools int) string {
-	config := []string{fmt.Sprintf("kind: source\nname: up\ntype: http\nbaseUrl: %s\nallowedIpRanges: [127.0.0.1/32]\n", upstream)}
-	for i := range tools {
-		config = append(config, fmt.Sprintf(`kind: tool
-name: get_g%05d
+// toolboxSource describes the upstream to Toolbox, given its URL.
+const toolboxSource = `kind: source
+name: up
+type: http
+baseUrl: %s
+allowedIpRanges: [127.0.0.1/32]
+`
+
+// toolboxTool describes one tool to Toolbox, given its group and its purpose.
+const toolboxTool = `kind: tool
+name: get_g%05[1]d
 type: http
 source: up
 method: GET
@@ -61,9 +80,16 @@ description: %[2]s
 pathParams:
   - {name: id, type: string, description: "The task's id.", allowedValues: ["^t[0-9]+$"]}
 queryParams:
-  - {name: view, type: string, description: "How much detail to return.", required: false, allowedValues: ["^summary$", "^full$"]}
+  - {name: view, type: string, description: "How much detail to return.", required: false, ` +
+	`allowedValues: ["^summary$", "^full$"]}
   - {name: limit, type: integer, description: "Most comments to return.", required: false, minValue: 1, maxValue: 100}
-`, i, fmt.Sprintf(purpose, i)))
+`
+
+// toolboxConfig returns Toolbox's configuration file for a number of tools.
+func toolboxConfig(upstream string, tools int) string {
+	documents := []string{fmt.Sprintf(toolboxSource, upstream)}
+	for group := range tools {
+		documents = append(documents, fmt.Sprintf(toolboxTool, group, purpose(group)))
 	}
-	return strings.Join(config, "---\n")
+	return strings.Join(documents, "---\n")
 }

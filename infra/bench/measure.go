@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"toolgate/internal/rig"
+)
+
+// Every time in this program is a float64 of milliseconds, and every size one of MiB.
+
+// measurement does something once, and returns the time that it took.
+type measurement func() (float64, error)
+
+// repeat returns the median of n measurements, made one after another.
+func repeat(n int, measure measurement) (float64, error) {
+	values := make([]float64, n)
+	for i := range values {
+		value, err := measure()
+		if err != nil {
+			return 0, err
+		}
+		values[i] = value
+	}
+	return median(values), nil
+}
+
+// median returns the middle value, or the higher of the two in the middle.
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return sorted[len(sorted)/2]
+}
+
+func millisecondsSince(start time.Time) float64 {
+	return float64(time.Since(start)) / float64(time.Millisecond)
+}
+
+// residentMiB returns the memory that a process holds now.
+func residentMiB(pid int) float64 {
+	return rig.Status(pid, "VmRSS") / 1024
+}
+
+// peakMiB returns the most memory that a process has held.
+func peakMiB(pid int) float64 {
+	return rig.Status(pid, "VmHWM") / 1024
+}
+
+// cpuMilliseconds returns the user and system time that a process has used.
+func cpuMilliseconds(pid int) (float64, error) {
+	const (
+		// These index the fields of /proc/PID/stat that follow the program's name in brackets.
+		userTicksField   = 11
+		systemTicksField = 12
+
+		millisecondsPerTick = 10
+	)
+
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return 0, err
+	}
+	_, afterName, _ := strings.Cut(string(stat), ") ")
+	fields := strings.Fields(afterName)
+
+	userTicks, err := strconv.Atoi(fields[userTicksField])
+	if err != nil {
+		return 0, err
+	}
+	systemTicks, err := strconv.Atoi(fields[systemTicksField])
+	if err != nil {
+		return 0, err
+	}
+	return float64(userTicks+systemTicks) * millisecondsPerTick, nil
+}
