@@ -11,11 +11,15 @@ func init() {
 	for seed := range uint64(3) {
 		modelRuns = append(modelRuns, subtest{
 			name: fmt.Sprint("embedded, seed ", seed),
-			run:  func(t *testing.T) { runModel(embedded(t), seed, 120) },
+			run: func(t *testing.T) {
+				runModel(embedded(t), seed, 120)
+			},
 		})
 	}
 	modelRuns = append(modelRuns, subtest{
 		name: "DynamoDB",
-		run:  func(t *testing.T) { runModel(onDynamo(t), 3, 40) },
+		run: func(t *testing.T) {
+			runModel(onDynamo(t), 3, 40)
+		},
 	})
 }

@@ -24,7 +24,12 @@ func TestModelUnderStoreFaults(t *testing.T) {
 
 // modelRuns gains longer runs, and one on DynamoDB, with the slow tag.
 var modelRuns = []subtest{
-	{name: "embedded, short", run: func(t *testing.T) { runModel(embedded(t), 0, 60) }},
+	{
+		name: "embedded, short",
+		run: func(t *testing.T) {
+			runModel(embedded(t), 0, 60)
+		},
+	},
 }
 
 // state is the model of a catalog with one service, whose versions 1 and 2 have the same operations.

@@ -157,7 +157,12 @@ func TestHangingUpstreamEndsInsideTheDeadline(t *testing.T) {
 
 // hangingUpstreamRuns gains a run on Lambda with the slow tag.
 var hangingUpstreamRuns = []subtest{
-	{name: "embedded", run: func(t *testing.T) { callHangingUpstream(embedded(t), 200) }},
+	{
+		name: "embedded",
+		run: func(t *testing.T) {
+			callHangingUpstream(embedded(t), 200)
+		},
+	},
 }
 
 func callHangingUpstream(w *world, timeoutMS int) {
