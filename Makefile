@@ -57,7 +57,7 @@ fuzz:
 	$(FUZZ) FuzzServiceFile ./internal/authoring/docfile
 	$(FUZZ) FuzzBuild ./internal/call/request
 	$(FUZZ) FuzzFields ./internal/call/result
-	$(FUZZ) FuzzCursor ./internal/entry/adminapi
+	$(FUZZ) FuzzCursor ./internal/entry/adminapi/routes
 
 # `sam build` calls these, with ARTIFACTS_DIR set.
 build-McpFunction:

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"toolgate/internal/app"
+	"toolgate/internal/app/server"
 	"toolgate/internal/base/identity"
 	"toolgate/internal/rig"
 	"toolgate/internal/state/store"
@@ -68,7 +69,7 @@ func (b *bench) publishInto(catalog, calls store.Table) (string, error) {
 func adminHandler(catalog, calls store.Table) http.Handler {
 	settings := &app.Settings{AdminTokenHash: identity.Hash(rootToken)}
 	backends := app.Backends{Catalog: catalog, Calls: calls, Log: slog.Default()}
-	return app.New(settings, backends).Admin()
+	return server.New(settings, backends).Admin()
 }
 
 // printStarts compares the size and the cold start of the mcp function with those of an empty one.

@@ -15,7 +15,7 @@ import (
 	"toolgate/internal/call/secrets"
 )
 
-// The names of the settings. docs/operating.md says what each is for.
+// The names of the settings. docs/deploying.md says what each is for.
 const (
 	EnvURL            = "TOOLGATE_URL"
 	EnvAdminToken     = "TOOLGATE_ADMIN_TOKEN"

@@ -79,7 +79,7 @@ func TestExpiredCallsLeaveTheEmbeddedStore(t *testing.T) {
 	w := newWorld(t, nil)
 	dir := t.TempDir()
 	table := openBolt(t, dir+"/calls.db")
-	log := audit.Log{Table: table, Retention: time.Hour}
+	log := audit.Records{Table: table, Retention: time.Hour}
 	old := strings.Repeat("0", 32)
 	fresh := strings.Repeat("10", 16)
 	check(t, log.Put(t.Context(), &audit.Record{TraceID: old, Time: time.Now().Add(-2 * time.Hour)}))

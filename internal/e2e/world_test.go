@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"toolgate/internal/app"
+	"toolgate/internal/app/server"
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/rig"
@@ -102,7 +103,7 @@ func (w *world) addInstance(catalog, calls store.Table) string {
 	settings, err := app.ReadSettings(w.settings)
 	check(w, err)
 
-	instance := app.New(settings, app.Backends{
+	instance := server.New(settings, app.Backends{
 		Catalog: catalog,
 		Calls:   calls,
 		Secrets: settings.Secrets,
