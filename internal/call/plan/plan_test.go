@@ -1,0 +1,180 @@
+package plan_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/plan"
+	"toolgate/internal/contracttest"
+)
+
+const searchOperation = `
+	inject: [{from: tenant, in: header, name: X-Tenant}, {value: v2, in: query, name: api}],
+	input_schema: {type: object, required: [q], properties: {q: {type: string}, limit: {type: integer, default: 10}}}`
+
+func ada() *identity.Principal {
+	return &identity.Principal{User: "ada", Tenant: "t1"}
+}
+
+func toolOf(t *testing.T, members string) plan.Tool {
+	t.Helper()
+	compiled := contracttest.Compile(t, strings.ReplaceAll(members, "\t", " "))
+	return plan.Tool{Name: "search", Digest: "d1", Contract: compiled}
+}
+
+func mustPlan(t rapid.TB, principal *identity.Principal, tool plan.Tool, given *jsontree.Value) *plan.Plan {
+	t.Helper()
+	p, failure := plan.New(principal, tool, given)
+	if failure != nil {
+		t.Fatal(failure)
+	}
+	return p
+}
+
+func TestArguments(t *testing.T) {
+	t.Parallel()
+	tool := toolOf(t, searchOperation)
+	tests := []struct {
+		name  string
+		given string
+		// Either final is the plan's arguments, or refusal is a part of what the model reads.
+		final   string
+		refusal string
+	}{
+		{name: "a default is filled in", given: `{"q":"hush"}`, final: `{"q":"hush","limit":10}`},
+		{name: "a given value stays", given: `{"limit":3,"q":"hush"}`, final: `{"limit":3,"q":"hush"}`},
+		{name: "null is no arguments", given: `null`, refusal: "(required)"},
+		{name: "a list is no object", given: `["hush"]`, refusal: "got array, want object"},
+		{name: "nothing is coerced", given: `{"q":"hush","limit":"3"}`, refusal: "/limit: "},
+		{name: "null does not ask for the default", given: `{"q":"hush","limit":null}`, refusal: "/limit: "},
+		{name: "an unlisted argument", given: `{"q":"a","tenant":"hush"}`, refusal: "/tenant: unknown argument"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			given, err := jsontree.Parse([]byte(test.given))
+			if err != nil {
+				t.Fatal(err)
+			}
+			p, failure := plan.New(ada(), tool, given)
+
+			if given.String() != test.given {
+				t.Errorf("the given arguments became %s", given)
+			}
+			if test.refusal == "" {
+				if failure != nil || p.Arguments().String() != test.final {
+					t.Fatalf("got %+v, %v; want %s", p, failure, test.final)
+				}
+				return
+			}
+			if p != nil || failure.Code != toolerr.InvalidArgument {
+				t.Fatalf("got %+v, %v", p, failure)
+			}
+			if !strings.Contains(failure.Message, test.refusal) || !strings.HasSuffix(failure.Message, "q, limit.") {
+				t.Errorf("the model reads %q", failure.Message)
+			}
+			if strings.Contains(failure.Reason, "hush") {
+				t.Errorf("the record would hold a value: %q", failure.Reason)
+			}
+		})
+	}
+}
+
+func TestInjectedValuesAreFixedInThePlan(t *testing.T) {
+	t.Parallel()
+	tool := toolOf(t, searchOperation)
+	given := contracttest.Tree(t, `{q: a}`)
+
+	var got []string
+	for _, inject := range mustPlan(t, ada(), tool, given).Injected() {
+		got = append(got, string(inject.In)+" "+inject.Name+" "+inject.Value.String())
+	}
+	if want := []string{`header X-Tenant "t1"`, `query api "v2"`}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	p, failure := plan.New(&identity.Principal{User: "ada"}, tool, given)
+	if p != nil || failure.Code != toolerr.Internal || failure.Retryable {
+		t.Errorf("without a tenant: got %+v, %+v", p, failure)
+	}
+}
+
+// hashInputs is all that a plan is made from.
+type hashInputs struct {
+	principal *identity.Principal
+	tool      plan.Tool
+	arguments string
+}
+
+func TestHashCoversAllThatDecidesTheRequest(t *testing.T) {
+	t.Parallel()
+	const operation = `
+		inject: [{from: roles, in: header, name: X-Roles}],
+		input_schema: {type: object, properties: {q: {type: string}, limit: {type: number, default: 10}}}`
+	hashAfter := func(change func(*hashInputs)) string {
+		in := hashInputs{principal: ada(), tool: toolOf(t, operation), arguments: `{"q":"a"}`}
+		in.principal.Roles = []string{"agent"}
+		change(&in)
+		return mustPlan(t, in.principal, in.tool, contracttest.Tree(t, in.arguments)).Hash()
+	}
+	original := hashAfter(func(*hashInputs) {})
+
+	tests := []struct {
+		name   string
+		change func(*hashInputs)
+		same   bool
+	}{
+		{name: "the user", change: func(in *hashInputs) { in.principal.User = "bob" }},
+		{name: "the tenant", change: func(in *hashInputs) { in.principal.Tenant = "t2" }},
+		{name: "an injected value", change: func(in *hashInputs) { in.principal.Roles = []string{"boss"} }},
+		{name: "the content", change: func(in *hashInputs) { in.tool.Digest = "d2" }},
+		{name: "the operation", change: func(in *hashInputs) { in.tool = toolOf(t, "id: other,"+operation) }},
+		{name: "an argument", change: func(in *hashInputs) { in.arguments = `{"q":"b"}` }},
+		{name: "a number's spelling", change: func(in *hashInputs) { in.arguments = `{"q":"a","limit":10.0}` }},
+
+		{name: "a default given", same: true, change: func(in *hashInputs) { in.arguments = `{"limit":10,"q":"a"}` }},
+		{name: "the same person's other key", same: true, change: func(in *hashInputs) { in.principal.KeyID = "k" }},
+	}
+	for _, test := range tests {
+		if same := hashAfter(test.change) == original; same != test.same {
+			t.Errorf("%s: the hash is the same: %t, want %t", test.name, same, test.same)
+		}
+	}
+}
+
+func TestHashesAreEqualExactlyForEqualArguments(t *testing.T) {
+	t.Parallel()
+	tool := toolOf(t, `method: POST, input_schema: {type: object, additionalProperties: true}`)
+	arguments := contracttest.Object([]string{"a", "b"}, 2)
+
+	contracttest.Check(t, func(t *rapid.T) {
+		first := arguments.Draw(t, "first")
+		second := arguments.Draw(t, "second")
+		hash := mustPlan(t, ada(), tool, first).Hash()
+
+		if mustPlan(t, ada(), tool, withMembersReversed(first)).Hash() != hash {
+			t.Fatalf("the order of the members of %s changes its hash", first)
+		}
+		sameHash := mustPlan(t, ada(), tool, second).Hash() == hash
+		if sameHash != jsontree.Equal(first, second) {
+			t.Fatalf("%s and %s have the same hash: %t", first, second, sameHash)
+		}
+	})
+}
+
+func withMembersReversed(value *jsontree.Value) *jsontree.Value {
+	if !value.Is(jsontree.Object) {
+		return value
+	}
+	reversed := jsontree.NewObject()
+	for _, key := range slices.Backward(value.Keys) {
+		reversed.Add(key, withMembersReversed(value.Get(key)))
+	}
+	return reversed
+}
