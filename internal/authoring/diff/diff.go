@@ -1,66 +1,68 @@
-// Package diff says what changes between two versions of a service. It does no I/O.
+// Package diff says what changes between two versions of a service, and whether each change can
+// break a caller or lets someone see or do more. It does no I/O.
+//
+// Throughout, old is the version that is replaced and next is the one that replaces it. Both have
+// passed lint, so their schemas and pointers are known to parse.
 package diff
 
-import "toolgate/internal/contract"
+import (
+	"bytes"
+	"fmt"
+	"slices"
 
-// Documents lists what changes between two versions of a service.
-func Documents(old, next *contract.Document) []Change {
-	d := &changes{}
-	for _, e := range without(next.Endpoints(), old.Endpoints()) {
-		if e.HTTP {
-			d.add(Widens, "the host %s is new, or newly without TLS", e.Host)
-		} else {
-			d.add(Widens, "the host %s is new", e.Host)
-		}
-	}
-	if old.Name != next.Name {
-		d.add(Changes, "the service %s becomes %s", old.Name, next.Name)
-	}
-	if old.BaseURL != next.BaseURL {
-		d.add(Changes, "base_url becomes %s", next.BaseURL)
-	}
-	if differ(old.Auth, next.Auth) {
-		d.add(Widens, "the upstream credential changes")
-	}
-	if old.Title != next.Title || old.Owner != next.Owner {
-		d.add(Changes, "the title or owner changes")
-	}
-	before, after := byID(old), byID(next)
-	for _, op := range old.Operations {
-		becomes := after[op.ID]
-		if heir := operationOf(next, op.Tool); heir != "" { // as in an activation, a name that is given wins
-			becomes = after[heir]
-		}
-		d.list = append(d.list, Contracts(before[op.ID], becomes)...)
-	}
-	for _, op := range next.Operations {
-		what := "read"
-		if d.operation = op.ID; after[op.ID].Effect() == contract.Write {
-			what = "write"
-		}
-		if was := before[op.ID]; was == nil {
-			d.add(Widens, "a new %s: %s %s", what, op.Method, op.Path)
-		} else if op.Tool != "" && op.Tool != was.Operation.Tool {
-			d.add(Widens, "a new tool for this %s: %s", what, op.Tool)
-		}
-	}
-	return d.list
+	"github.com/go-json-experiment/json"
+)
+
+// ChangeKind says whom a change concerns.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	// Breaks is a change that can fail a call that worked.
+	Breaks ChangeKind = "breaks"
+	// Widens is a change that lets someone see or do more.
+	Widens ChangeKind = "widens"
+	// Changes is any other change.
+	Changes ChangeKind = "changes"
+)
+
+// Change is one difference between two versions.
+type Change struct {
+	Kind ChangeKind `json:"kind"`
+	// Operation is the id of the operation that changes, or "" for what all operations share.
+	Operation string `json:"operation"`
+	Message   string `json:"message"`
 }
 
-func byID(d *contract.Document) map[string]*contract.Contract {
-	contracts := make(map[string]*contract.Contract, len(d.Operations))
-	for i, op := range d.Operations {
-		contracts[op.ID] = d.Contract(i)
-	}
-	return contracts
+// changeList collects the changes of one operation, or of the service if operation is "".
+type changeList struct {
+	operation string
+	changes   []Change
 }
 
-// operationOf returns the id of the operation that names a tool, or "".
-func operationOf(d *contract.Document, tool string) string {
-	for i := range d.Operations {
-		if tool != "" && d.Operations[i].Tool == tool {
-			return d.Operations[i].ID
+func (l *changeList) add(kind ChangeKind, format string, args ...any) {
+	l.changes = append(l.changes, Change{
+		Kind:      kind,
+		Operation: l.operation,
+		Message:   fmt.Sprintf(format, args...),
+	})
+}
+
+// sameJSON reports whether two parts of a document encode alike.
+func sameJSON[T any](a, b T) bool {
+	// Both were decoded from JSON, so both encode.
+	first, _ := json.Marshal(a, json.Deterministic(true))
+	second, _ := json.Marshal(b, json.Deterministic(true))
+	return bytes.Equal(first, second)
+}
+
+// without returns the elements of list that are not among others, in their order.
+func without[T comparable](list, others []T) []T {
+	var rest []T
+	for _, element := range list {
+		if !slices.Contains(others, element) {
+			rest = append(rest, element)
 		}
 	}
-	return ""
+	return rest
 }
