@@ -2,9 +2,7 @@ package lint
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -13,99 +11,114 @@ import (
 	"toolgate/internal/contract"
 )
 
-// ClientWarning starts each warning about a schema that is valid, but that some client refuses.
-// One such tool usually disables every tool there.
+// ClientWarning starts each warning about a schema that is valid, but that some MCP client refuses.
+// Such a client usually drops every tool of the gateway, not only the one at fault.
 const ClientWarning = "some clients refuse "
 
-// The syntax that RE2, Python and JavaScript share. Validators run JavaScript's with the u flag,
-// which refuses a needless escape, a stray bracket and a range from \w.
-const (
-	patternEscape = `\\[fnrtv^$\\.*+?()[\]{}|/]|\\x[[:xdigit:]]{2}|\\u[[:xdigit:]]{4}`
-	classChar     = `(?:[^\\[\]-]|\\-|` + patternEscape + `)`
-	classItem     = `(?:` + classChar + `(?:-` + classChar + `-?)?|\\[dDwWsS])`
-	patternAtom   = `(?:[^\\[\]{}()|^$*+?]|\)|\\[dDwWsS]|` + patternEscape + `|\[\^?(?:-|` + classItem + `)` + classItem + `*-?\])`
-	patternRepeat = `(?:[*+?]|\{\d+(?:,\d*)?\})\??`
-)
-
-var (
-	portableName    = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-	portablePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[|^$]|\\[bB]|\((?:\?:)?|` + patternAtom + `(?:` + patternRepeat + `)?)*$`)
-	})
-)
-
-// PortableName reports whether every client takes name as an argument's.
-func PortableName(name string) bool { return portableName.MatchString(name) }
-
-// PortablePattern reports whether the gateway and every client can run a pattern.
-func PortablePattern(pattern string) bool {
-	_, err := schema.CompilePattern(pattern)
-	return err == nil && portablePattern().MatchString(pattern)
+// warnClientsRefuse notes a warning whose text completes ClientWarning.
+func (r *Report) warnClientsRefuse(at jsontree.Pointer, what string) {
+	r.warn(at, "%s%s", ClientWarning, what)
 }
 
-// checkClients looks at a tool's schema as MCP clients will.
-func (r *Report) checkClients(c *contract.Compiled, op jsontree.Pointer) {
-	at, root := op.Child("input_schema"), c.Input.Source
+// checkInputForClients looks at an operation's input schema as MCP clients will.
+func (r *Report) checkInputForClients(c *contract.Compiled, at jsontree.Pointer) {
+	root := c.Input.Source
 	if root.Get("type").Str() != "object" {
 		r.warn(at, "the root is not type: object, so this operation cannot be mapped to a tool")
 		return
 	}
-	if err := mcp.ValidateParamHeaderAnnotations(&mcp.Tool{RawInputSchema: json.RawMessage(c.InputSchema())}); err != nil {
+
+	tool := &mcp.Tool{RawInputSchema: json.RawMessage(c.InputSchema())}
+	if err := mcp.ValidateParamHeaderAnnotations(tool); err != nil {
 		r.fault(at, "%v", err)
 	}
+
+	r.checkInputRoot(root, at)
+	r.checkBooleanProperties(root, at)
+	schema.Walk(root, func(below jsontree.Pointer, node *jsontree.Value) {
+		nodeAt := at.Child(below...)
+		r.checkPortableKeywords(node, nodeAt)
+		r.checkInputKeywords(node, nodeAt)
+	})
+}
+
+// checkOutputForClients looks at result.schema, against which clients validate each result again.
+func (r *Report) checkOutputForClients(root *jsontree.Value, at jsontree.Pointer) {
+	r.checkBooleanProperties(root, at)
+	schema.Walk(root, func(below jsontree.Pointer, node *jsontree.Value) {
+		nodeAt := at.Child(below...)
+		r.checkPortableKeywords(node, nodeAt)
+		r.checkOutputKeywords(node, nodeAt)
+	})
+}
+
+// checkInputRoot checks that an input schema is a plain, closed list of arguments.
+func (r *Report) checkInputRoot(root *jsontree.Value, at jsontree.Pointer) {
 	if root.Get("additionalProperties") == nil {
 		r.warn(at, "unlisted arguments are refused, but clients cannot tell: add additionalProperties: false")
 	}
 	if root.Get("properties") == nil {
-		r.warn(at, ClientWarning+"a root without properties: add properties: {}")
+		r.warnClientsRefuse(at, "a root without properties: add properties: {}")
 	}
+
 	for _, keyword := range []string{"oneOf", "anyOf", "allOf"} {
 		if root.Get(keyword) != nil {
-			r.warn(at.Child(keyword), ClientWarning+"%s at the root: merge its branches, or nest it under one argument", keyword)
+			r.warnClientsRefuse(at.Child(keyword),
+				keyword+" at the root: merge its branches, or nest it under one argument")
 		}
 	}
-	for _, name := range c.Arguments {
-		if !PortableName(name) {
-			r.warn(at.Child("properties", name), ClientWarning+"this name: use at most 64 of A-Z, a-z, 0-9, _ and -, and put the name on the wire in params")
+
+	for _, argument := range root.Get("properties").Names() {
+		if !PortableName(argument) {
+			r.warnClientsRefuse(at.Child("properties", argument),
+				"this name: use at most 64 of A-Z, a-z, 0-9, _ and -, and put the name on the wire in params")
 		}
 	}
-	r.checkPortable(root, at, func(node *jsontree.Value, at jsontree.Pointer) {
-		if slices.Contains(node.Get("type").Strings(), "array") && node.Get("items") == nil {
-			r.warn(at, ClientWarning+"an array without items: add items: {}")
-		}
-		if node.Get("$ref") != nil {
-			r.warn(at.Child("$ref"), ClientWarning+"$ref: write the schema in its place")
-		}
-	})
 }
 
-// checkOutputClients looks at result.schema, against which clients validate each result again.
-func (r *Report) checkOutputClients(root *jsontree.Value, at jsontree.Pointer) {
-	r.checkPortable(root, at, func(node *jsontree.Value, at jsontree.Pointer) {
-		if node.Get("format") != nil {
-			r.warn(at.Child("format"), ClientWarning+"a result that breaks format, which the gateway does not check: use a pattern")
-		}
-	})
-}
-
-// checkPortable applies the rules that hold for both of a tool's schemas, and more to each node.
-func (r *Report) checkPortable(root *jsontree.Value, at jsontree.Pointer, more func(*jsontree.Value, jsontree.Pointer)) {
+func (r *Report) checkBooleanProperties(root *jsontree.Value, at jsontree.Pointer) {
 	for name, property := range root.Get("properties").Members() {
 		if property.Is(jsontree.Bool) {
-			r.warn(at.Child("properties", name), ClientWarning+"true or false as a top-level property's schema: write {} or leave it out")
+			r.warnClientsRefuse(at.Child("properties", name),
+				"true or false as a top-level property's schema: write {} or leave it out")
 		}
 	}
-	schema.Walk(root, func(below jsontree.Pointer, node *jsontree.Value) {
-		at := at.Child(below...)
-		if node.Get("nullable") != nil {
-			r.warn(at.Child("nullable"), ClientWarning+`nullable, and the gateway ignores it: add "null" to type instead`)
-		}
-		if pattern := node.Get("pattern"); pattern != nil && !PortablePattern(pattern.Str()) {
-			r.warn(at.Child("pattern"), ClientWarning+`a pattern with \p{...}, flags, a needless \ or other syntax of one dialect: simplify it, or say it in the description`)
-		}
-		if enum := node.Get("enum").Elements(); len(jsontree.Distinct(enum)) < len(enum) {
-			r.warn(at.Child("enum"), ClientWarning+"an enum with a repeated value")
-		}
-		more(node, at)
-	})
+}
+
+// checkPortableKeywords applies the rules that hold at every level of both of a tool's schemas.
+func (r *Report) checkPortableKeywords(node *jsontree.Value, at jsontree.Pointer) {
+	if node.Get("nullable") != nil {
+		r.warnClientsRefuse(at.Child("nullable"), `nullable, and the gateway ignores it: add "null" to type instead`)
+	}
+
+	pattern := node.Get("pattern")
+	if pattern != nil && !PortablePattern(pattern.Str()) {
+		r.warnClientsRefuse(at.Child("pattern"),
+			`a pattern with \p{...}, flags, a needless \ or other syntax of one dialect: `+
+				"simplify it, or say it in the description")
+	}
+
+	enum := node.Get("enum").Elements()
+	if len(jsontree.Distinct(enum)) < len(enum) {
+		r.warnClientsRefuse(at.Child("enum"), "an enum with a repeated value")
+	}
+}
+
+// checkInputKeywords applies the rules that hold at every level of an input schema.
+func (r *Report) checkInputKeywords(node *jsontree.Value, at jsontree.Pointer) {
+	isArray := slices.Contains(node.Get("type").Strings(), "array")
+	if isArray && node.Get("items") == nil {
+		r.warnClientsRefuse(at, "an array without items: add items: {}")
+	}
+	if node.Get("$ref") != nil {
+		r.warnClientsRefuse(at.Child("$ref"), "$ref: write the schema in its place")
+	}
+}
+
+// checkOutputKeywords applies the rules that hold at every level of result.schema.
+func (r *Report) checkOutputKeywords(node *jsontree.Value, at jsontree.Pointer) {
+	if node.Get("format") != nil {
+		r.warnClientsRefuse(at.Child("format"),
+			"a result that breaks format, which the gateway does not check: use a pattern")
+	}
 }

@@ -1,4 +1,11 @@
-// Package lint checks a service document, and explains each fault and warning. It does no I/O.
+// Package lint checks a service document, and explains what is wrong with it. It does no I/O.
+//
+// A fault makes a document invalid. A warning points at something that is valid but probably not
+// meant, or that some MCP clients refuse.
+//
+// A document is first checked against contract.FileSchema, and then by the rules in this package,
+// which are those that a schema cannot express. They run even if the document broke the schema, so
+// that one pass lists every fault. No rule may therefore assume that a field holds a valid value.
 package lint
 
 import (
@@ -14,11 +21,19 @@ import (
 	"toolgate/internal/contract"
 )
 
+const (
+	kibibyte = 1 << 10
+	mebibyte = 1 << 20
+)
+
+// fileSchema returns contract.FileSchema, which it compiles on first use. The schema is part of the
+// program, so a failure is a bug and panics.
 var fileSchema = sync.OnceValue(func() *schema.Schema {
 	source, err := jsontree.Parse(contract.FileSchema)
 	if err != nil {
 		panic(err)
 	}
+
 	compiled, faults := schema.Compile(source)
 	if faults != nil {
 		panic(fmt.Sprint(faults))
@@ -26,84 +41,85 @@ var fileSchema = sync.OnceValue(func() *schema.Schema {
 	return compiled
 })
 
-// Report is all that the checks found. A document with faults is invalid.
-type Report struct {
-	Faults   []contract.Finding
-	Warnings []contract.Finding
-
-	faulty map[string]bool
-}
-
-// fault keeps only the first fault of a place, as later ones follow from it.
-func (r *Report) fault(at jsontree.Pointer, format string, args ...any) {
-	place := at.String()
-	if r.faulty[place] {
-		return
-	}
-	r.faulty[place] = true
-	r.Faults = append(r.Faults, contract.Finding{Place: place, Message: fmt.Sprintf(format, args...)})
-}
-
-func (r *Report) warn(at jsontree.Pointer, format string, args ...any) {
-	r.Warnings = append(r.Warnings, contract.Finding{Place: at.String(), Message: fmt.Sprintf(format, args...)})
-}
-
-// Parse checks a service document. It returns the document only if the report has no faults.
+// Parse checks a service document, and leaves root unchanged. It always returns a report, and
+// returns the document only if the report has no faults.
 func Parse(root *jsontree.Value) (*contract.Document, *Report) {
-	r := &Report{faulty: map[string]bool{}}
+	report := &Report{faultyPlaces: map[string]bool{}}
+
+	doc := report.decode(root)
+	if doc == nil {
+		return nil, report
+	}
+
+	report.checkService(&doc.Service)
+	report.checkOperations(doc)
+	if len(report.Faults) > 0 {
+		return nil, report
+	}
+	return doc, report
+}
+
+// decode checks a document's size and shape, and returns it as Go values. It returns nil if the
+// faults that it noted leave nothing that the other rules could look at.
+func (r *Report) decode(root *jsontree.Value) *contract.Document {
 	if !root.Is(jsontree.Object) {
-		r.fault(nil, "a service document is an object with service, version, base_url and operations")
-		return nil, r
+		r.fault(wholeDocument, "a service document is an object with service, version, base_url and operations")
+		return nil
 	}
 	if root.Get("openapi") != nil || root.Get("swagger") != nil {
-		r.fault(nil, "this is an OpenAPI file; `toolgate import` turns it into a service file")
-		return nil, r
+		r.fault(wholeDocument, "this is an OpenAPI file; `toolgate import` turns it into a service file")
+		return nil
 	}
-	if version := root.Get("version"); version.Is(jsontree.Number) {
-		root = root.Copy().Set("version", jsontree.NewString(version.Text))
-	}
+
+	root = withVersionAsText(root)
 	data := root.Append(nil)
 	if err := CheckSize(data, len(root.Get("operations").Elements())); err != nil {
-		r.fault(nil, "%v; split the service, or leave operations out", err)
-		return nil, r
+		r.fault(wholeDocument, "%v; split the service, or leave operations out", err)
+		return nil
 	}
-	for _, f := range fileSchema().Validate(root) {
-		r.fault(f.At, "%s", f.Message)
+
+	for _, violation := range fileSchema().Validate(root) {
+		r.fault(violation.At, "%s", violation.Message)
 	}
+
+	// A value of the wrong type has a fault at its place already, and a place keeps only its first.
+	// So this message shows only for a number such as 1e3, which the schema takes and Go does not.
 	var doc contract.Document
 	if err := json.Unmarshal(data, &doc); err != nil {
-		var at jsontree.Pointer
-		if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-			at = slices.Collect(semantic.JSONPointer.Tokens())
-		}
-		r.fault(at, "cannot be read: write a whole number with digits only")
-		return nil, r
+		r.fault(placeOfDecodingError(err), "cannot be read: write a whole number with digits only")
+		return nil
 	}
-	r.checkDocument(&doc)
-	if len(r.Faults) > 0 {
-		return nil, r
-	}
-	return &doc, r
+	return &doc
 }
 
-// CheckSize returns an error that names the limit which a document, given as compact JSON, passes.
+// withVersionAsText lets an author write version: 1 without quotes.
+func withVersionAsText(root *jsontree.Value) *jsontree.Value {
+	version := root.Get("version")
+	if !version.Is(jsontree.Number) {
+		return root
+	}
+	return root.Copy().Set("version", jsontree.NewString(version.Text))
+}
+
+func placeOfDecodingError(err error) jsontree.Pointer {
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		return slices.Collect(semantic.JSONPointer.Tokens())
+	}
+	return wholeDocument
+}
+
+// CheckSize returns an error if a document is too large to be applied, and names the limit in it.
+// It takes the document as compact JSON, and the number of its operations.
 func CheckSize(data []byte, operations int) error {
 	switch {
 	case operations > contract.MaxOperations:
 		return fmt.Errorf("the document has %d operations, over the limit of %d", operations, contract.MaxOperations)
 	case len(data) > contract.MaxDocumentBytes:
-		return fmt.Errorf("the document is %.1f MiB as compact JSON, over the limit of 4 MiB", float64(len(data))/(1<<20))
+		size := float64(len(data)) / mebibyte
+		return fmt.Errorf("the document is %.1f MiB as compact JSON, over the limit of 4 MiB", size)
 	case jsontree.QuotedSize(data) > contract.MaxLambdaBody:
 		return errors.New("the document, once escaped, is over the limit of 6 MB for a Lambda request")
+	default:
+		return nil
 	}
-	return nil
-}
-
-// pointer reads a JSON Pointer, and notes a fault if the text is none.
-func (r *Report) pointer(text string, at jsontree.Pointer) jsontree.Pointer {
-	p, ok := jsontree.ParsePointer(text)
-	if !ok {
-		r.fault(at, "%q is not a JSON Pointer, such as /items/0/id", text)
-	}
-	return p
 }

@@ -7,83 +7,133 @@ import (
 	"toolgate/internal/contract"
 )
 
+// checkResult checks an operation's result, which says what of a reply the model may see.
 func (r *Report) checkResult(c *contract.Compiled, at jsontree.Pointer) {
-	res := &c.Operation.Result
-	r.place(res.Records, at.Child("records"))
-	r.place(res.Error, at.Child("error"))
-	if res.Fresh != nil {
-		r.place(&res.Fresh.At, at.Child("fresh", "at"))
+	result := &c.Operation.Result
+
+	if result.Records != nil {
+		r.checkPointer(*result.Records, at.Child("records"))
 	}
-	if res.MaxRecords > 0 && res.Records == nil {
+	if result.Error != nil {
+		r.checkPointer(*result.Error, at.Child("error"))
+	}
+	if result.Fresh != nil {
+		r.checkPointer(result.Fresh.At, at.Child("fresh", "at"))
+	}
+	if result.MaxRecords > 0 && result.Records == nil {
 		r.fault(at.Child("max_records"), `needs records, to say what is counted ("" is the root)`)
 	}
+
 	if c.Output != nil {
-		r.checkOutput(c, at.Child("schema"))
+		r.checkResultSchema(c, at.Child("schema"))
 	}
-	if res.Select != "" {
+	if result.Select != "" {
 		r.checkSelect(c, at.Child("select"))
 	}
-	if res.Page != nil {
-		r.checkPage(c, at.Child("page"))
+	if result.Page != nil {
+		r.checkPageFields(c, at.Child("page"))
+		r.checkPageStyle(c, at.Child("page"))
 	}
 }
 
-func (r *Report) checkOutput(c *contract.Compiled, at jsontree.Pointer) {
-	if c.Output.Source.Get("type").Str() != "object" {
-		r.fault(at, "its root must be type: object")
+// checkPointer checks a JSON Pointer that must name one value of a reply.
+func (r *Report) checkPointer(text string, at jsontree.Pointer) {
+	pointer, ok := jsontree.ParsePointer(text)
+	if !ok {
+		r.fault(at, "%q is not a JSON Pointer, such as /items/0/id", text)
 		return
 	}
-	if miss, _ := jsontree.Parse([]byte(contract.LookupMiss)); c.Operation.Result.Lookup && c.Output.Validate(miss) != nil {
-		r.warn(at, "it refuses %s, so every miss would be a contract_violation: describe the whole result, with the record under item", contract.LookupMiss)
-	}
-	r.checkOutputClients(c.Output.Source, at)
-}
-
-// place checks a pointer to one value.
-func (r *Report) place(text *string, at jsontree.Pointer) {
-	if text != nil && slices.Contains(r.pointer(*text, at), "*") {
+	if slices.Contains(pointer, "*") {
 		r.fault(at, "must point to one place: * works only in fields")
 	}
 }
 
-func (r *Report) checkSelect(c *contract.Compiled, at jsontree.Pointer) {
-	name := c.Operation.Result.Select
-	if !r.needArgument(c, name, at) {
+func (r *Report) checkResultSchema(c *contract.Compiled, at jsontree.Pointer) {
+	if c.Output.Source.Get("type").Str() != "object" {
+		r.fault(at, "its root must be type: object")
 		return
 	}
-	if len(c.Selectable) == 0 {
-		r.fault(at, "the argument %q must be an array whose items are an enum of strings", name)
+
+	if c.Operation.Result.Lookup && !acceptsLookupMiss(c) {
+		r.warn(at, "it refuses %s, so every miss would be a contract_violation: "+
+			"describe the whole result, with the record under item", contract.LookupMiss)
 	}
-	for _, value := range c.Selectable {
-		if !slices.ContainsFunc(c.Fields, func(f jsontree.Pointer) bool { return len(f) > 0 && f[len(f)-1] == value }) {
-			r.fault(at, "%q can be asked for, but none of result.fields ends in it", value)
+	r.checkOutputForClients(c.Output.Source, at)
+}
+
+// acceptsLookupMiss reports whether result.schema takes what a lookup returns when it finds nothing.
+func acceptsLookupMiss(c *contract.Compiled) bool {
+	// The text is a constant, and is valid JSON.
+	miss, _ := jsontree.Parse([]byte(contract.LookupMiss))
+	return c.Output.Validate(miss) == nil
+}
+
+// checkSelect checks the argument with which the model chooses among the result's fields.
+func (r *Report) checkSelect(c *contract.Compiled, at jsontree.Pointer) {
+	argument := c.Operation.Result.Select
+	if !r.checkDeclared(c, argument, at) {
+		return
+	}
+
+	if len(c.Selectable) == 0 {
+		r.fault(at, "the argument %q must be an array whose items are an enum of strings", argument)
+	}
+	for _, choice := range c.Selectable {
+		if !anyEndsIn(c.Fields, choice) {
+			r.fault(at, "%q can be asked for, but none of result.fields ends in it", choice)
 		}
 	}
 }
 
-func (r *Report) checkPage(c *contract.Compiled, at jsontree.Pointer) {
-	res := &c.Operation.Result
-	page := res.Page
-	r.needArgument(c, page.Argument, at.Child("argument"))
-	if page.LimitArgument != "" {
-		r.needArgument(c, page.LimitArgument, at.Child("limit_argument"))
+func anyEndsIn(fields []jsontree.Pointer, name string) bool {
+	for _, field := range fields {
+		if len(field) > 0 && field[len(field)-1] == name {
+			return true
+		}
 	}
-	r.place(&page.Next, at.Child("next"))
-	r.place(&page.Total, at.Child("total"))
-	r.place(&page.More, at.Child("more"))
-	r.place(page.Last, at.Child("last"))
-	switch p, _ := c.Param(page.Argument); {
-	case res.Records == nil:
+	return false
+}
+
+// checkPageFields checks each field of result.page by itself.
+func (r *Report) checkPageFields(c *contract.Compiled, at jsontree.Pointer) {
+	page := c.Operation.Result.Page
+
+	r.checkDeclared(c, page.Argument, at.Child("argument"))
+	if page.LimitArgument != "" {
+		r.checkDeclared(c, page.LimitArgument, at.Child("limit_argument"))
+	}
+
+	r.checkPointer(page.Next, at.Child("next"))
+	r.checkPointer(page.Total, at.Child("total"))
+	r.checkPointer(page.More, at.Child("more"))
+	if page.Last != nil {
+		r.checkPointer(*page.Last, at.Child("last"))
+	}
+}
+
+// checkPageStyle notes the first reason why the gateway could not find the next page.
+func (r *Report) checkPageStyle(c *contract.Compiled, at jsontree.Pointer) {
+	result := &c.Operation.Result
+	page := result.Page
+	param, _ := c.Param(page.Argument)
+
+	hasNext := page.Next != ""
+	hasLast := page.Last != nil
+	suitsLast := page.Style == contract.PageCursor && page.More != ""
+	suitsLink := !hasNext && param.In == contract.InQuery
+
+	switch {
+	case result.Records == nil:
 		r.fault(at, `needs result.records, to say what is paged ("" is the root)`)
-	case res.Lookup:
+	case result.Lookup:
 		r.fault(at, "a lookup has no pages")
-	case p.In == contract.InNone:
+	case param.In == contract.InNone:
 		r.fault(at.Child("argument"), "%q is never sent to the upstream", page.Argument)
-	case page.Style == contract.PageCursor && (page.Next == "") == (page.Last == nil):
+	case page.Style == contract.PageCursor && hasNext == hasLast:
 		r.fault(at, "the cursor style needs either next or last")
-	case page.Last != nil && (page.Style != contract.PageCursor || page.More == ""):
+	case hasLast && !suitsLast:
 		r.fault(at.Child("last"), "works only with the cursor style, beside more")
-	case page.Style == contract.PageLink && (page.Next != "" || p.In != contract.InQuery):
+	case page.Style == contract.PageLink && !suitsLink:
 		r.fault(at, "the link style takes a query argument's next value from the Link header, not from next")
 	}
 }

@@ -9,32 +9,63 @@ import (
 	"toolgate/internal/contract"
 )
 
-// These match a name in lower case, without separators.
+// These match a wire name as withoutSeparators returns it.
 var (
-	identityName   = regexp.MustCompile(`^x?((tenant|user|org|organi[sz]ation|account|caller|actor)id|tenant|user|roles?|onbehalfof|isadmin)$`)
+	identityName = regexp.MustCompile(
+		`^x?((tenant|user|org|organi[sz]ation|account|caller|actor)id|tenant|user|roles?|onbehalfof|isadmin)$`)
 	credentialName = regexp.MustCompile(`^x?((access|auth|api|bearer)?token|apikey)$`)
 	pagingName     = regexp.MustCompile(`^(offset|skip|cursor|page|pagetoken|pagesize|perpage|limit|startingafter)$`)
 )
 
-func squeeze(name string) string { return strings.ReplaceAll(contract.FoldName(name), "_", "") }
+// withoutSeparators returns a name in lower case and as one word, so X-Tenant-Id gives xtenantid.
+func withoutSeparators(name string) string {
+	return strings.ReplaceAll(contract.FoldName(name), "_", "")
+}
 
-// checkReview points at what a reviewer would ask about.
-func (r *Report) checkReview(c *contract.Compiled, op jsontree.Pointer) {
-	isList := slices.Contains(strings.Split(c.Operation.ID, "_"), "list")
-	for _, name := range c.Arguments {
-		p, _ := c.Param(name)
-		switch at, wire := op.Child("input_schema", "properties", name), squeeze(p.Name); {
-		case identityName.MatchString(wire):
-			r.warn(at, "%q looks like identity, and the model chooses it: if it says who is calling, inject it instead", name)
-		case credentialName.MatchString(wire) && p.In != contract.InPath:
-			r.warn(at, "%q looks like a credential, and the model would hold it: if so, move it to auth", name)
-		case pagingName.MatchString(wire):
-			isList = true
+// review warns of what a careful reviewer would ask about. It guesses from names, so it never notes
+// a fault.
+func (r *Report) review(c *contract.Compiled, opAt jsontree.Pointer) {
+	for _, argument := range c.Arguments {
+		r.reviewArgument(c, argument, opAt.Child("input_schema", "properties", argument))
+	}
+
+	result := &c.Operation.Result
+	mayNeedPages := c.Effect() == contract.ReadOnly && result.Page == nil && result.MaxRecords != 1
+	if mayNeedPages && looksLikeList(c) {
+		r.warn(opAt, "this looks like a list, but has no result.page: the model may take one page for the whole")
+	}
+}
+
+// reviewArgument warns of an argument whose value the model should probably not choose.
+func (r *Report) reviewArgument(c *contract.Compiled, argument string, at jsontree.Pointer) {
+	param, _ := c.Param(argument)
+	name := withoutSeparators(param.Name)
+
+	switch {
+	case identityName.MatchString(name):
+		r.warn(at, "%q looks like identity, and the model chooses it: "+
+			"if it says who is calling, inject it instead", argument)
+	case credentialName.MatchString(name) && param.In != contract.InPath:
+		// A token in the path names the thing that is acted on, and auth could not send it anyway.
+		r.warn(at, "%q looks like a credential, and the model would hold it: if so, move it to auth", argument)
+	}
+}
+
+func looksLikeList(c *contract.Compiled) bool {
+	if slices.Contains(strings.Split(c.Operation.ID, "_"), "list") {
+		return true
+	}
+
+	result := &c.Operation.Result
+	if result.Records != nil && !result.Lookup {
+		return true
+	}
+
+	for _, argument := range c.Arguments {
+		param, _ := c.Param(argument)
+		if pagingName.MatchString(withoutSeparators(param.Name)) {
+			return true
 		}
 	}
-	res := &c.Operation.Result
-	isList = isList || res.Records != nil && !res.Lookup
-	if isList && res.Page == nil && res.MaxRecords != 1 && c.Effect() == contract.ReadOnly {
-		r.warn(op, "this looks like a list, but has no result.page: the model may take one page for the whole")
-	}
+	return false
 }

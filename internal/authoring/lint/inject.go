@@ -1,0 +1,75 @@
+package lint
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// checkInjects checks the values that the gateway itself puts in an operation's request: the fixed
+// query, the credential and the injections. No two of them may share a name, in any case.
+func (r *Report) checkInjects(c *contract.Compiled, opAt jsontree.Pointer) {
+	taken := map[wireName]bool{}
+
+	// The query was checked when the path was compiled.
+	fixedQuery, _ := url.ParseQuery(c.Path.Query)
+	for name := range fixedQuery {
+		taken[caselessName(contract.InQuery, name)] = true
+	}
+
+	authIn, authName := c.Service.Auth.Place()
+	if authName != "" {
+		credential := caselessName(authIn, authName)
+		if taken[credential] {
+			r.fault(opAt.Child("path"), "its fixed query sets %q, which carries the credential", authName)
+		}
+		taken[credential] = true
+	}
+
+	for i, inject := range c.Service.Inject {
+		r.checkInject(c, inject, taken, jsontree.Pointer{"inject", strconv.Itoa(i)}, opAt)
+	}
+	for i, inject := range c.Operation.Inject {
+		r.checkInject(c, inject, taken, opAt.Child("inject", strconv.Itoa(i)), opAt)
+	}
+}
+
+func caselessName(in contract.Place, name string) wireName {
+	return wireName{in: in, name: strings.ToLower(name)}
+}
+
+// checkInject notes the first fault of one injection, and adds its name to those that are taken.
+func (r *Report) checkInject(
+	c *contract.Compiled, inject contract.Inject, taken map[wireName]bool, at, opAt jsontree.Pointer,
+) {
+	target := caselessName(inject.In, inject.Name)
+	hasFrom := inject.From != ""
+	hasValue := inject.Value != nil
+	needsOneLine := inject.In == contract.InHeader || inject.In == contract.InPath
+
+	switch {
+	case hasFrom == hasValue:
+		r.fault(at, "needs either from or value")
+	case taken[target]:
+		r.fault(at.Child("name"), "the %s name %q is set twice in operation %q", inject.In, inject.Name, c.Operation.ID)
+	case inject.In == contract.InPath && !c.Path.Has(inject.Name):
+		// Passing over it would send the request without the identity that was meant to scope it.
+		r.fault(opAt.Child("path"), "has no {%s} for the injected value", inject.Name)
+	case inject.In == contract.InBody && c.BodyType() == contract.BodyText:
+		r.fault(at.Child("in"), "the text/plain body of operation %q has no fields", c.Operation.ID)
+	case hasValue && needsOneLine && !isOneLine(inject.Value):
+		r.fault(at.Child("value"), "a %s takes a string, number or boolean, on one line", inject.In)
+	case inject.In == contract.InHeader:
+		r.checkHeaderName(inject.Name, at.Child("name"))
+	}
+
+	taken[target] = true
+}
+
+func isOneLine(value *jsontree.Value) bool {
+	return value.IsScalar() && !strings.ContainsFunc(value.Text, unicode.IsControl)
+}
