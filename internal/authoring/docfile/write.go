@@ -2,7 +2,6 @@ package docfile
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -11,6 +10,19 @@ import (
 
 	"toolgate/internal/base/jsontree"
 )
+
+const (
+	yamlIndent = 2
+	// noLineLimit tells the YAML library never to fold a long line.
+	noLineLimit = -1
+	// maxOneLineBytes is the size, as compact JSON, up to which an array or object may be written on
+	// one line.
+	maxOneLineBytes = 100
+)
+
+// ambiguous matches the strings that Parse reads as strings, but that some other YAML reader would
+// take for a boolean, a number, a date or a merge key.
+var ambiguous = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|<<|=|[-+.0-9].*)$`)
 
 // JSON returns a document as indented JSON.
 func JSON(v *jsontree.Value) ([]byte, error) {
@@ -21,45 +33,77 @@ func JSON(v *jsontree.Value) ([]byte, error) {
 // YAML returns a document as YAML that Parse reads back the same.
 func YAML(v *jsontree.Value) ([]byte, error) {
 	root := toNode(v)
+	// The top level is a block however small it is, as people will add to it.
 	root.Style &^= yaml.FlowStyle
-	return yaml.Dump(root, yaml.WithIndent(2), yaml.WithLineWidth(-1), yaml.WithUnicode(true), yaml.WithCompactSeqIndent(false))
+
+	return yaml.Dump(root,
+		yaml.WithIndent(yamlIndent),
+		yaml.WithLineWidth(noLineLimit),
+		yaml.WithUnicode(true),
+		yaml.WithCompactSeqIndent(false),
+	)
 }
-
-// maxFlowBytes is the most JSON that is written on one line.
-const maxFlowBytes = 100
-
-// mistakable matches the strings that some YAML reader would take for something else.
-var mistakable = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|<<|=|[-+.0-9].*)$`)
 
 func toNode(v *jsontree.Value) *yaml.Node {
 	switch v.Kind {
+	case jsontree.Object:
+		return mappingNode(v)
+	case jsontree.Array:
+		return sequenceNode(v)
 	case jsontree.String:
 		return stringNode(v.Text)
-	case jsontree.Null, jsontree.Bool, jsontree.Number:
+	default:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: v.String()}
 	}
-	node := &yaml.Node{Kind: yaml.SequenceNode}
-	for i, item := range v.Items {
-		if v.Kind == jsontree.Object {
-			node.Content = append(node.Content, stringNode(v.Keys[i]))
-		}
-		node.Content = append(node.Content, toNode(item))
+}
+
+func mappingNode(object *jsontree.Value) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.MappingNode}
+	for key, item := range object.Members() {
+		node.Content = append(node.Content, stringNode(key), toNode(item))
 	}
-	if v.Kind == jsontree.Object {
-		node.Kind = yaml.MappingNode
-	}
-	nested := slices.ContainsFunc(v.Items, func(item *jsontree.Value) bool { return len(item.Keys) > 0 })
-	if !nested && len(v.String()) <= maxFlowBytes {
+	if fitsOnOneLine(object) {
 		node.Style = yaml.FlowStyle
 	}
 	return node
 }
 
+func sequenceNode(array *jsontree.Value) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, item := range array.Items {
+		node.Content = append(node.Content, toNode(item))
+	}
+	if fitsOnOneLine(array) {
+		node.Style = yaml.FlowStyle
+	}
+	return node
+}
+
+// fitsOnOneLine reports whether an array or object is short, and none of its items has members.
+func fitsOnOneLine(v *jsontree.Value) bool {
+	for _, item := range v.Items {
+		if len(item.Keys) > 0 {
+			return false
+		}
+	}
+	return len(v.String()) <= maxOneLineBytes
+}
+
 func stringNode(text string) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-	kind, _ := plain(text)
-	if kind != jsontree.String || mistakable.MatchString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: stringTag, Value: text}
+	if needsQuotes(text) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node
+}
+
+// needsQuotes reports whether a string could be misread without them. The YAML library adds the
+// quotes that the syntax itself demands.
+func needsQuotes(text string) bool {
+	kind, _ := readUnquoted(text)
+	return kind != jsontree.String || ambiguous.MatchString(text) || strings.ContainsFunc(text, isUnprintable)
+}
+
+func isUnprintable(r rune) bool {
+	return !unicode.IsPrint(r)
 }

@@ -1,9 +1,8 @@
 package openapi
 
 import (
-	"cmp"
 	"errors"
-	"mime"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,167 +10,219 @@ import (
 	"toolgate/internal/contract"
 )
 
-// requestBody returns an operation's body in OpenAPI 3's form, or nil.
-func (s *spec) requestBody(op *operation, parameters []*node) (*node, error) {
-	if !s.swagger {
-		return s.follow(op.body.Get("requestBody"))
-	}
-	consumes := cmp.Or(op.body.Get("consumes"), s.root.Get("consumes")).Strings()
-	describe := func(p, schema *node, types ...string) *node {
-		content := jsontree.NewObject()
-		for _, mediaType := range types {
-			content.Set(mediaType, jsontree.NewObject().Add("schema", schema))
-		}
-		return p.Copy().Set("content", content)
-	}
-	fields, required := jsontree.NewObject(), jsontree.NewArray()
-	for _, p := range parameters {
-		switch name := scalarText(p.Get("name")); p.Get("in").Str() {
-		case "body":
-			if consumes == nil {
-				consumes = []string{contract.BodyJSON}
-			}
-			return describe(p, p.Get("schema"), consumes...), nil
-		case "formData":
-			if fields.Set(name, p); p.Get("required").IsTrue() {
-				required.Items = append(required.Items, str(name))
-			}
-		}
-	}
-	if len(fields.Keys) == 0 {
-		return nil, nil
-	}
-	form := contract.BodyForm
-	if slices.Contains(consumes, contract.BodyMultipart) && !slices.Contains(consumes, form) {
-		form = contract.BodyMultipart
-	}
-	return describe(jsontree.NewObject(), jsontree.NewObject().Add("properties", fields).Add("required", required), form), nil
+var errFileBody = errors.New("its body is a file, which the gateway cannot send")
+
+// requestBody is an operation's body, in the one media type that the gateway will send.
+type requestBody struct {
+	bodyType    string
+	required    bool
+	description string
+	// schema is as the spec has it, and flat is what flatten makes of it.
+	schema *node
+	flat   *node
+	// encoding says how each field of a form is written.
+	encoding *node
 }
 
-// chooseMediaType returns the type that the gateway sends best, and its key in content.
-func chooseMediaType(content *node) (bodyType, key string) {
-	// A merge patch comes before other +json types as it, unlike a JSON Patch, is the object described.
-	preferred := []string{contract.BodyJSON, "application/merge-patch+json", "+json", "*", contract.BodyForm, contract.BodyMultipart, contract.BodyText}
-	for _, wanted := range preferred {
-		for _, key := range content.Names() {
-			offered, _, _ := mime.ParseMediaType(key)
-			switch wildcard := offered == "*/*" || offered == "application/*" || offered == "application/*+json"; {
-			case wildcard && wanted == "*":
-				return contract.BodyJSON, key
-			case !wildcard && (offered == wanted || wanted == "+json" && strings.HasSuffix(offered, wanted)):
-				return offered, key
-			}
-		}
-	}
-	return "", ""
-}
-
+// addBody adds the arguments that make up an operation's body. An object's fields become arguments
+// of their own, and any other body becomes one argument.
 func (s *spec) addBody(in *input, op *operation, parameters []*node) error {
-	body, err := s.requestBody(op, parameters)
-	if err != nil || len(body.Get("content").Names()) == 0 {
-		return err
-	}
-	bodyType, key := chooseMediaType(body.Get("content"))
-	if bodyType == "" {
-		return errors.New("its body is " + strings.Join(body.Get("content").Keys, " or ") + ", which the gateway cannot send")
-	}
-	if _, params, _ := mime.ParseMediaType(key); len(params) > 1 || len(params) == 1 && !strings.EqualFold(params["charset"], "utf-8") {
-		in.leaveOut("the parameters of the body's type, %q", key)
-	}
-	media, err := s.follow(body.Get("content").Get(key))
+	source, err := s.bodySource(op, parameters)
 	if err != nil {
 		return err
 	}
-	flat, err := s.flatten(media.Get("schema"))
-	required := body.Get("required").IsTrue()
-	switch hasFields := len(flat.Get("properties").Names()) > 0; {
-	case err != nil:
+	if len(source.Get("content").Names()) == 0 {
+		return nil
+	}
+
+	body, err := s.readBody(in, source)
+	if err != nil {
 		return err
-	case bodyType != contract.BodyText && s.isFile(flat):
-		return errors.New("its body is a file, which the gateway cannot send")
-	case !hasFields && flat.Get("additionalProperties").String() == "false" && flat.Get("anyOf") == nil:
-		if required { // an empty one
-			in.bodyType = bodyType
+	}
+
+	isText := body.bodyType == contract.BodyText
+	if !isText && s.isFile(body.flat) {
+		return errFileBody
+	}
+	if takesOnlyEmptyObject(body.flat) {
+		if body.required {
+			in.bodyType = body.bodyType
 		}
 		return nil
-	case hasFields && bodyType != contract.BodyText && !s.hasOtherShapes(flat):
-		err = s.addFields(in, flat, media.Get("encoding"), bodyType)
-	default:
-		whole := &argument{schema: media.Get("schema"), description: body.Get("description").Str(), required: required}
-		if whole.In, whole.Name = contract.InWholeBody, "body"; bodyType == contract.BodyText {
-			whole.schema = anyString
+	}
+
+	if !isText && s.isListOfFields(body.flat) {
+		if err := s.addFields(in, body); err != nil {
+			return err
 		}
-		in.args = append(in.args, whole)
+	} else {
+		addWholeBody(in, body)
 	}
-	if bodyType != contract.BodyJSON || required && !slices.ContainsFunc(in.args, (*argument).inBody) {
-		in.bodyType = bodyType
+
+	// JSON is the default type. Naming it all the same makes the gateway send a body when no argument
+	// goes there.
+	needsEmptyBody := body.required && !in.hasBodyArgument()
+	if body.bodyType != contract.BodyJSON || needsEmptyBody {
+		in.bodyType = body.bodyType
 	}
-	return err
+	return nil
 }
 
-func (arg *argument) inBody() bool {
-	return arg.In == contract.InBody || arg.In == contract.InWholeBody
+// bodySource returns an operation's body in the form of OpenAPI 3's requestBody, or nil.
+func (s *spec) bodySource(op *operation, parameters []*node) (*node, error) {
+	if s.isSwagger {
+		return s.swaggerRequestBody(op, parameters), nil
+	}
+	return s.follow(op.source.Get("requestBody"))
 }
 
-// hasOtherShapes reports whether an object's alternatives hold what its own fields cannot express.
-func (s *spec) hasOtherShapes(flat *node) bool {
-	return slices.ContainsFunc(flat.Get("anyOf").Elements(), func(branch *node) bool {
-		branch, err := s.flatten(branch)
-		return err != nil || slices.ContainsFunc(branch.Get("properties").Names(), func(name string) bool { return flat.Get("properties").Get(name) == nil })
-	})
+// readBody chooses one of the media types that a requestBody offers, and returns the body in it.
+func (s *spec) readBody(in *input, source *node) (*requestBody, error) {
+	content := source.Get("content")
+	choice, ok := chooseMediaType(content.Names())
+	if !ok {
+		offered := strings.Join(content.Names(), " or ")
+		return nil, fmt.Errorf("its body is %s, which the gateway cannot send", offered)
+	}
+	if hasMeaningfulParameters(choice.key) {
+		in.leaveOut("the parameters of the body's type, %q", choice.key)
+	}
+
+	media, err := s.follow(content.Get(choice.key))
+	if err != nil {
+		return nil, err
+	}
+	flat, err := s.flatten(media.Get("schema"))
+	if err != nil {
+		return nil, err
+	}
+
+	return &requestBody{
+		bodyType:    choice.bodyType,
+		required:    source.Get("required").IsTrue(),
+		description: source.Get("description").Str(),
+		schema:      media.Get("schema"),
+		flat:        flat,
+		encoding:    media.Get("encoding"),
+	}, nil
 }
 
+// isFile reports whether a flat schema describes raw bytes, or a list of files.
 func (s *spec) isFile(flat *node) bool {
-	items, _ := s.flatten(flat.Get("items")) // a broken reference is reported when the schema is written
-	return slices.ContainsFunc([]*node{flat, items}, func(v *node) bool {
-		return v.Get("type").Str() == "file" || v.Get("format").Str() == "binary" ||
-			v.Get("contentMediaType").Str() == "application/octet-stream" && v.Get("contentEncoding") == nil
-	})
+	// A broken reference is reported when the schema is written.
+	items, _ := s.flatten(flat.Get("items"))
+	return isBinary(flat) || isBinary(items)
 }
 
-func (s *spec) addFields(in *input, object, encoding *node, bodyType string) error {
-	isForm := bodyType == contract.BodyForm || bodyType == contract.BodyMultipart
-	required, before, files := object.Get("required").Strings(), len(in.args), false
-	for name, schema := range object.Get("properties").Members() {
-		arg := &argument{schema: schema, required: slices.Contains(required, name)}
-		arg.In, arg.Name = contract.InBody, name
-		flat, err := s.flatten(schema)
-		switch {
-		case err != nil || flat.Get("readOnly").IsTrue():
-		case isForm && s.isFile(flat):
-			files, err = true, in.without(arg.required, "the file %q, and the gateway sends only text fields", name)
-		default:
-			if in.args = append(in.args, arg); isForm {
-				err = s.setFormStyle(arg, flat, encoding.Get(name), bodyType)
+// isBinary knows the three ways in which Swagger 2.0, OpenAPI 3.0 and 3.1 describe raw bytes.
+func isBinary(flat *node) bool {
+	if flat.Get("type").Str() == "file" || flat.Get("format").Str() == "binary" {
+		return true
+	}
+	return flat.Get("contentMediaType").Str() == "application/octet-stream" && flat.Get("contentEncoding") == nil
+}
+
+func takesOnlyEmptyObject(flat *node) bool {
+	hasFields := len(flat.Get("properties").Names()) > 0
+	return !hasFields && isFalse(flat.Get("additionalProperties")) && flat.Get("anyOf") == nil
+}
+
+// isListOfFields reports whether a flat schema has properties, and none of its alternatives adds
+// another. Only then can arguments for those properties express every body that it takes.
+func (s *spec) isListOfFields(flat *node) bool {
+	properties := flat.Get("properties")
+	if len(properties.Names()) == 0 {
+		return false
+	}
+
+	for _, branch := range flat.Get("anyOf").Elements() {
+		flatBranch, err := s.flatten(branch)
+		if err != nil {
+			return false
+		}
+		for _, name := range flatBranch.Get("properties").Names() {
+			if properties.Get(name) == nil {
+				return false
 			}
 		}
+	}
+	return true
+}
+
+func addWholeBody(in *input, body *requestBody) {
+	arg := &argument{
+		param:       contract.Param{In: contract.InWholeBody, Name: "body"},
+		schema:      body.schema,
+		description: body.description,
+		required:    body.required,
+	}
+	if body.bodyType == contract.BodyText {
+		arg.schema = anyString
+	}
+	in.args = append(in.args, arg)
+}
+
+// addFields adds an argument for each field of an object body that a client may set.
+func (s *spec) addFields(in *input, body *requestBody) error {
+	properties := body.flat.Get("properties")
+	required := body.flat.Get("required").Strings()
+
+	argsBefore := len(in.args)
+	hasFile := false
+	for name, schema := range properties.Members() {
+		arg := newFieldArgument(name, schema, slices.Contains(required, name))
+		isFile, err := s.addField(in, arg, body)
 		if err != nil {
 			return err
 		}
+		hasFile = hasFile || isFile
 	}
-	if files && len(in.args) == before {
-		return errors.New("its body is a file, which the gateway cannot send")
+	if hasFile && len(in.args) == argsBefore {
+		return errFileBody
 	}
-	if extra := object.Get("additionalProperties"); extra.IsTrue() || extra.Is(jsontree.Object) {
+
+	extra := body.flat.Get("additionalProperties")
+	if extra.IsTrue() || extra.Is(jsontree.Object) {
 		in.leaveOut("body fields that the file does not name; to allow them, set additionalProperties: true")
 	}
+
+	// A field that is required but not described takes any value.
 	for _, name := range required {
-		if object.Get("properties").Get(name) == nil { // required, though nothing describes it
-			in.args = append(in.args, &argument{Param: contract.Param{In: contract.InBody, Name: name}, required: true})
+		if properties.Get(name) == nil {
+			in.args = append(in.args, newFieldArgument(name, nil, true))
 		}
 	}
 	return nil
 }
 
-func (s *spec) setFormStyle(arg *argument, flat, encoding *node, bodyType string) error {
-	isObject := slices.Contains(typesOf(flat), "object")
-	switch asJSON := strings.Contains(encoding.Get("contentType").Str(), "json"); {
-	case s.swagger:
-		arg.setCollectionFormat(flat)
-	case encoding.Get("style") == nil && (asJSON && flat.Get("type").Str() != "string" || isObject && bodyType == contract.BodyMultipart):
-		arg.schema, arg.description = anyString, "Written as application/json. "+flat.Get("description").Str()
-	default:
-		return s.setStyle(arg, encoding)
+func newFieldArgument(name string, schema *node, required bool) *argument {
+	return &argument{
+		param:    contract.Param{In: contract.InBody, Name: name},
+		schema:   schema,
+		required: required,
 	}
-	return nil
+}
+
+// addField adds the argument for one field, unless only the server sets it or it is a file in a form.
+// It reports whether the field is such a file.
+func (s *spec) addField(in *input, arg *argument, body *requestBody) (bool, error) {
+	flat, err := s.flatten(arg.schema)
+	if err != nil {
+		return false, err
+	}
+	if flat.Get("readOnly").IsTrue() {
+		return false, nil
+	}
+
+	isForm := body.bodyType == contract.BodyForm || body.bodyType == contract.BodyMultipart
+	if isForm && s.isFile(flat) {
+		part := fmt.Sprintf("the file %q, and the gateway sends only text fields", arg.param.Name)
+		return true, in.cannotSend(part, arg.required)
+	}
+
+	in.args = append(in.args, arg)
+	if isForm {
+		return false, s.setFormFieldStyle(arg, flat, body.encoding.Get(arg.param.Name), body.bodyType)
+	}
+	return false, nil
 }

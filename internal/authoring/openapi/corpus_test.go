@@ -1,3 +1,5 @@
+//go:build slow
+
 package openapi_test
 
 import (
@@ -7,69 +9,80 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pb33f/libopenapi"
-	"github.com/pb33f/libopenapi/datamodel"
-
 	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/authoring/openapi"
 	"toolgate/internal/rig"
 )
 
+// everything imports every operation of any spec as a tool.
 var everything = openapi.Options{Service: "s", BaseURL: "https://api.example.com", Writes: true}
 
 func TestRealFilesImport(t *testing.T) {
-	written, described := 0, 0
+	const minPercentImported = 98
+	// Only the specs with fewer operations than this are imported twice, to save time.
+	const smallSpec = 200
+
+	totalImported := 0
+	totalDescribed := 0
 	for _, path := range rig.Corpus(t) {
-		res := imported(t, path, everything)
-		operations := res.Imported
-		for _, skip := range res.Skipped {
-			if !strings.Contains(skip.Reason, "webhook") {
-				operations++
-			}
-		}
-		written, described = written+res.Imported, described+operations
-		t.Logf("%s: %d of %d, tool list %d KiB", filepath.Base(path), res.Imported, operations, res.ListBytes>>10)
-		if operations < 200 && imported(t, path, everything).Document.String() != res.Document.String() {
+		result := mustImport(t, path, everything)
+		described := countDescribed(result)
+		totalImported += result.Imported
+		totalDescribed += described
+		t.Logf("%s: %d of %d, tool list %d KiB", filepath.Base(path), result.Imported, described, result.ListBytes>>10)
+
+		if described < smallSpec && mustImport(t, path, everything).Document.String() != result.Document.String() {
 			t.Errorf("%s imports differently the second time", path)
 		}
 	}
-	if t.Logf("%d of %d", written, described); written*100 < described*98 {
-		t.Fail()
+
+	t.Logf("%d of %d", totalImported, totalDescribed)
+	if totalImported*100 < totalDescribed*minPercentImported {
+		t.Errorf("fewer than %d%% of the operations were imported", minPercentImported)
 	}
 }
 
-// BenchmarkLargestFile compares a whole import, YAML written, with libopenapi building its model.
-func BenchmarkLargestFile(b *testing.B) {
-	var path string
-	var data []byte
-	for _, candidate := range rig.Corpus(b) {
-		if text, _ := os.ReadFile(candidate); len(text) > len(data) {
-			path, data = candidate, text
+// countDescribed counts a spec's operations. Webhooks are left out, as no tool could stand for one.
+func countDescribed(result *openapi.Result) int {
+	count := result.Imported
+	for _, skip := range result.Skipped {
+		if !strings.Contains(skip.Reason, "webhook") {
+			count++
 		}
 	}
-	b.Run("import", func(b *testing.B) {
-		for b.Loop() {
-			res, err := openapi.Import(path, everything)
-			if err == nil {
-				_, err = docfile.YAML(res.Document)
-			}
-			if err != nil {
-				b.Fatal(err)
-			}
+	return count
+}
+
+// BenchmarkLargestFile measures a whole import, up to the YAML that the command would write.
+func BenchmarkLargestFile(b *testing.B) {
+	path := largestFile(b, rig.Corpus(b))
+	for b.Loop() {
+		result, err := openapi.Import(path, everything)
+		if err != nil {
+			b.Fatal(err)
 		}
-		var memory runtime.MemStats
-		runtime.ReadMemStats(&memory)
-		b.ReportMetric(float64(memory.Sys>>20), "peak-MiB")
-	})
-	b.Run("libopenapi", func(b *testing.B) {
-		for b.Loop() {
-			doc, err := libopenapi.NewDocumentWithConfiguration(data, &datamodel.DocumentConfiguration{SkipCircularReferenceCheck: true, ExcludeExtensionRefs: true})
-			if err == nil {
-				_, err = doc.BuildV3Model()
-			}
-			if err != nil {
-				b.Fatal(err)
-			}
+		if _, err := docfile.YAML(result.Document); err != nil {
+			b.Fatal(err)
 		}
-	})
+	}
+
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	b.ReportMetric(float64(memory.Sys>>20), "peak-MiB")
+}
+
+func largestFile(b *testing.B, paths []string) string {
+	var largest string
+	var largestSize int64
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			b.Fatal(err)
+		}
+		if info.Size() > largestSize {
+			largest = path
+			largestSize = info.Size()
+		}
+	}
+	return largest
 }

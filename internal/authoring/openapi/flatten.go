@@ -1,107 +1,137 @@
 package openapi
 
 import (
-	"cmp"
 	"slices"
 
 	"toolgate/internal/base/jsontree"
 )
 
-// flatten returns a schema with its $ref and allOf merged into it, and its oneOf as anyOf: once
-// branches are cut short, more than one may fit. Schemas below it stay as the file has them. The
-// result is shared, and is the same value for the same schema, which is how cycles are seen.
+// flatten returns a flat schema: one with its $ref and allOf merged into it, so that Get finds all
+// its keywords. The schemas below it stay as the spec has them.
+//
+// Its oneOf becomes anyOf, because once the branches are cut short a value may fit more than one.
+//
+// The result is shared and must not be changed. The same schema always gives the same pointer, which
+// is how the writer sees a cycle.
 func (s *spec) flatten(schema *node) (*node, error) {
-	if known, ok := s.flats[schema]; ok {
+	if known, ok := s.flattened[schema]; ok {
 		return known.value, known.err
 	}
-	s.flats[schema] = loaded{value: jsontree.NewObject()} // a schema that includes itself adds nothing
-	flat, err := s.merge(schema)
-	s.flats[schema] = loaded{flat, err}
+
+	// A schema that includes itself finds this empty one, which adds nothing.
+	s.flattened[schema] = cached{value: jsontree.NewObject()}
+
+	flat, err := s.mergeIncluded(schema)
+	s.flattened[schema] = cached{value: flat, err: err}
 	return flat, err
 }
 
-func (s *spec) merge(schema *node) (*node, error) {
-	flat := jsontree.NewObject()
-	var parts []*node
-	for keyword, value := range schema.Members() {
-		switch {
-		case keyword == "$ref" && value.Is(jsontree.String):
-			target, err := s.target(value)
-			if err != nil {
-				return nil, err
-			}
-			parts = append(parts, target)
-		case keyword == "allOf", (keyword == "oneOf" || keyword == "anyOf") && len(value.Items) == 1:
-			parts = append(parts, value.Elements()...)
-		case keyword == "oneOf" || keyword == "anyOf":
-			flat.Set("anyOf", combine("anyOf", flat.Get("anyOf"), value))
-		default:
-			flat.Set(keyword, value)
-		}
+// mergeIncluded does the work of flatten. The schema's own keywords come before those it includes.
+func (s *spec) mergeIncluded(schema *node) (*node, error) {
+	flat, included, err := s.splitSchema(schema)
+	if err != nil {
+		return nil, err
 	}
-	if len(parts) == 1 && len(flat.Keys) == 0 {
-		return s.flatten(parts[0])
+
+	// A bare reference must give the very pointer that its target gives.
+	if len(included) == 1 && len(flat.Keys) == 0 {
+		return s.flatten(included[0])
 	}
-	for _, part := range parts {
-		part, err := s.flatten(part)
+
+	for _, part := range included {
+		flatPart, err := s.flatten(part)
 		if err != nil {
 			return nil, err
 		}
-		for keyword, value := range part.Members() {
-			flat.Set(keyword, combine(keyword, flat.Get(keyword), value))
+		for keyword, value := range flatPart.Members() {
+			mergeKeyword(flat, keyword, value)
 		}
 	}
 	return flat, nil
 }
 
-// combine joins two values of a keyword. Where it cannot demand both it keeps the first, or pools
-// their alternatives, which accepts more than the file does, never less.
-func combine(keyword string, first, second *node) *node {
-	both := func(a, b *node) *node { return jsontree.NewObject().Add("allOf", jsontree.NewArray(a, b)) }
-	switch {
-	case first == nil || first == second:
-		return second
-	case keyword == "required":
-		return jsontree.NewArray(jsontree.Distinct(slices.Concat(first.Elements(), second.Elements()))...)
-	case keyword == "anyOf":
-		seen := map[*node]bool{}
-		return jsontree.NewArray(slices.DeleteFunc(slices.Concat(first.Elements(), second.Elements()), func(branch *node) (again bool) {
-			again, seen[branch] = seen[branch], true
-			return again
-		})...)
-	case keyword == "items":
-		return both(first, second)
-	case keyword != "properties" || !first.Is(jsontree.Object):
-		return first
-	}
-	properties := first.Copy()
-	for name, schema := range second.Members() {
-		if other := first.Get(name); other != nil && other != schema {
-			schema = both(other, schema)
+// splitSchema returns a new object with a schema's own keywords, and the schemas that it includes.
+// A choice with only one branch counts as including it.
+func (s *spec) splitSchema(schema *node) (*node, []*node, error) {
+	own := jsontree.NewObject()
+	var included []*node
+
+	for keyword, value := range schema.Members() {
+		isChoice := keyword == "oneOf" || keyword == "anyOf"
+		switch {
+		case keyword == "$ref" && value.Is(jsontree.String):
+			target, err := s.target(value)
+			if err != nil {
+				return nil, nil, err
+			}
+			included = append(included, target)
+		case keyword == "allOf":
+			included = append(included, value.Elements()...)
+		case isChoice && len(value.Items) == 1:
+			included = append(included, value.Elements()...)
+		case isChoice:
+			mergeKeyword(own, "anyOf", value)
+		default:
+			own.Set(keyword, value)
 		}
-		properties.Set(name, schema)
 	}
-	return properties
+	return own, included, nil
 }
 
-var jsonTypes = []string{"object", "array", "string", "integer", "number", "boolean", "null"}
+// mergeKeyword adds a keyword to a flat schema that may have it already. Where it cannot demand both
+// values, it keeps the first or pools their alternatives. The schema then takes more than the spec
+// does, never less, and the upstream refuses the rest.
+func mergeKeyword(flat *node, keyword string, second *node) {
+	first := flat.Get(keyword)
+	if first == nil || first == second {
+		flat.Set(keyword, second)
+		return
+	}
 
-// typesOf returns the JSON types that a flat schema names or implies; none means any.
-func typesOf(flat *node) (types []string) {
-	for _, name := range flat.Get("type").Strings() {
-		if slices.Contains(jsonTypes, name) && !slices.Contains(types, name) {
-			types = append(types, name)
+	switch keyword {
+	case "required":
+		names := slices.Concat(first.Elements(), second.Elements())
+		flat.Set(keyword, jsontree.NewArray(jsontree.Distinct(names)...))
+	case "anyOf":
+		flat.Set(keyword, poolBranches(first, second))
+	case "items":
+		flat.Set(keyword, allOf(first, second))
+	case "properties":
+		flat.Set(keyword, mergeProperties(first, second))
+	}
+}
+
+// poolBranches returns the branches of two choices. A branch that both include is listed once, or
+// schemas that include each other could double the list at every step.
+func poolBranches(first, second *node) *node {
+	pooled := jsontree.NewArray()
+	seen := map[*node]bool{}
+	for _, branch := range slices.Concat(first.Elements(), second.Elements()) {
+		if !seen[branch] {
+			seen[branch] = true
+			pooled.Items = append(pooled.Items, branch)
 		}
 	}
-	switch {
-	case flat.Get("x-kubernetes-int-or-string").IsTrue() || flat.Get("format").Str() == "int-or-string":
-		return []string{"integer", "string"}
-	case types != nil || flat.Get("anyOf") != nil:
-		return types
-	case cmp.Or(flat.Get("properties"), flat.Get("additionalProperties")) != nil:
-		return []string{"object"}
-	case flat.Get("items") != nil:
-		return []string{"array"}
+	return pooled
+}
+
+// mergeProperties returns the properties of two schemas. One that both describe must fit both.
+func mergeProperties(first, second *node) *node {
+	if !first.Is(jsontree.Object) {
+		return first
 	}
-	return nil
+
+	merged := first.Copy()
+	for name, schema := range second.Members() {
+		earlier := first.Get(name)
+		if earlier != nil && earlier != schema {
+			schema = allOf(earlier, schema)
+		}
+		merged.Set(name, schema)
+	}
+	return merged
+}
+
+func allOf(first, second *node) *node {
+	return jsontree.NewObject().Add("allOf", jsontree.NewArray(first, second))
 }

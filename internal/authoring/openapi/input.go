@@ -1,110 +1,105 @@
 package openapi
 
 import (
-	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/go-json-experiment/json"
-
-	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
 
-const schemaBytes = 16 << 10
-
-// details is tried in order until a schema fits: nested descriptions go first, then depth. A depth
-// of -1 drops alternatives too, and the last may pass the size, as arguments are never dropped for it.
-var details = []detail{
-	{8, 240, 120, 500, schemaBytes / 2}, {8, 200, 0, 500, schemaBytes}, {4, 200, 0, 100, schemaBytes}, {3, 200, 0, 100, schemaBytes},
-	{2, 200, 0, 100, schemaBytes}, {1, 200, 0, 100, schemaBytes}, {0, 200, 0, 100, schemaBytes}, {-1, 100, 0, 30, schemaBytes},
-	{-1, 0, 0, 30, contract.MaxOperationBytes},
+// input is all that an operation takes. A spec spreads that over parameters and a body, while a tool
+// has one flat list of arguments.
+type input struct {
+	args []*argument
+	// bodyType is the document's body_type, or "" if the gateway needs none.
+	bodyType string
+	// leftOut names each optional part that cannot be offered, with the reason.
+	leftOut []string
 }
 
-// writeInput adds body_type, input_schema and params to an operation.
-func (s *spec) writeInput(op *node, in *input) (err error) {
-	var root *node
-	for _, d := range details {
-		if root, err = (&writer{spec: s, detail: d}).root(in.args); !errors.Is(err, errTooLarge) {
-			break
-		}
-	}
+// argument is one top-level argument of a tool.
+type argument struct {
+	// name is what the model calls it. nameArguments sets it.
+	name string
+	// param is its place, name and style on the wire.
+	param contract.Param
+	// schema is as the spec has it, with its references. If it is nil, any value is taken.
+	schema *node
+	// description replaces the schema's own, if it is set.
+	description string
+	required    bool
+}
+
+// anyString is the schema of an argument that the model writes out as text.
+var anyString = schemaOfType("string")
+
+// collectInput returns an operation's arguments, named and in the order in which a model sees them.
+// The auth is the document's, or nil.
+func (s *spec) collectInput(op *operation, auth *node) (*input, error) {
+	parameters, err := s.parametersOf(op)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if in.bodyType != "" {
-		op.Add("body_type", str(in.bodyType))
-	}
-	op.Add("input_schema", root)
-	params := jsontree.NewObject()
-	for _, arg := range in.args {
-		if p := arg.explicit(op.Get("method").Str(), in.args); p != (contract.Param{}) {
-			data, _ := json.Marshal(p) // strings and booleans always encode
-			entry, _ := jsontree.Parse(data)
-			params.Add(arg.name, entry)
+
+	in := &input{}
+	for _, parameter := range parameters {
+		if err := s.addParameter(in, op, parameter); err != nil {
+			return nil, err
 		}
 	}
-	if len(params.Keys) > 0 {
-		op.Add("params", params)
+	if err := s.addBody(in, op, parameters); err != nil {
+		return nil, err
 	}
+
+	// Some specs also list their API key as a parameter, and the model must never hold that.
+	in.args = slices.DeleteFunc(in.args, func(arg *argument) bool {
+		return arg.carries(auth)
+	})
+
+	nameArguments(in.args)
+	return in, nil
+}
+
+// leaveOut notes a part of the input that is not offered. The text follows the words "left out".
+func (in *input) leaveOut(format string, args ...any) {
+	in.leftOut = append(in.leftOut, fmt.Sprintf(format, args...))
+}
+
+// cannotSend handles a part that the gateway cannot send. An optional one is left out, and a
+// required one is an error.
+func (in *input) cannotSend(part string, required bool) error {
+	if required {
+		return fmt.Errorf("it needs %s", part)
+	}
+	in.leaveOut("%s", part)
 	return nil
 }
 
-func (w *writer) root(args []*argument) (*node, error) {
-	properties, required := jsontree.NewObject(), jsontree.NewArray()
-	for _, arg := range args {
-		written, err := w.write(arg.schema, arg.description, 0)
-		if err != nil {
-			return nil, err
-		}
-		properties.Add(arg.name, written)
-		if w.bytes += len(arg.name) + 4; arg.required {
-			required.Items = append(required.Items, str(arg.name))
+// hasBodyArgument reports whether any argument goes in the body, or is the body.
+func (in *input) hasBodyArgument() bool {
+	for _, arg := range in.args {
+		if arg.param.In == contract.InBody || arg.param.In == contract.InWholeBody {
+			return true
 		}
 	}
-	root := jsontree.NewObject().Add("type", str("object"))
-	if len(required.Items) > 0 {
-		root.Add("required", required)
-	}
-	return root.Add("additionalProperties", jsontree.NewBool(false)).Add("properties", properties), nil
+	return false
 }
 
-// explicit returns what params must say of an argument: all that the gateway would not assume.
-func (arg *argument) explicit(method string, all []*argument) contract.Param {
-	p, assumed := arg.Param, contract.InBody
-	if slices.ContainsFunc(all, func(other *argument) bool { return other.In == contract.InPath && other.Name == p.Name }) {
-		assumed = contract.InPath
-	} else if method == "GET" || method == "HEAD" || method == "DELETE" {
-		assumed = contract.InQuery
-	}
-	if p.Name == arg.name || p.In == contract.InWholeBody {
-		p.Name = ""
-	}
-	if p.In == assumed && p.Name == "" {
-		p.In = ""
-	}
-	return p
-}
-
-// mend removes the default or the optional argument at which a fault lies, and reports whether it did.
-func (in *input) mend(op *node, at jsontree.Pointer, problem string) bool {
-	root := op.Get("input_schema")
-	var name string
-	switch {
-	case len(at) == 4 && at[1] == "properties" && at[3] == "default" && op.At(at) != nil:
-		op.At(at[:3]).Delete("default")
-		return true
-	case len(at) == 3 && at[1] == "properties":
-		name = at[2]
-	case len(at) >= 2 && at[0] == "params":
-		name = at[1]
-	}
-	if root.Get("properties").Get(name) == nil || slices.Contains(root.Get("required").Strings(), name) {
+// carries reports whether the argument goes where an auth of type header or query puts its secret.
+func (arg *argument) carries(auth *node) bool {
+	name := auth.Get("name")
+	if name == nil {
 		return false
 	}
-	root.Get("properties").Delete(name)
-	if params := op.Get("params"); params != nil {
-		params.Delete(name)
-	}
-	in.leaveOut("the argument %s: %s", name, problem)
-	return true
+
+	samePlace := string(arg.param.In) == auth.Get("type").Str()
+	return samePlace && strings.EqualFold(arg.param.Name, name.Str())
+}
+
+// takeAsText makes the argument a string, for a value that the gateway cannot encode itself. The
+// description must tell the model how to write it.
+func (arg *argument) takeAsText(description string) {
+	arg.schema = anyString
+	arg.description = description
 }

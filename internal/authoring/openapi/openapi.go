@@ -1,5 +1,11 @@
-// Package openapi turns a Swagger 2.0 or OpenAPI 3 file into a service document. It reads nothing
-// outside the file's own folder, and the same input gives the same output.
+// Package openapi turns a Swagger 2.0 or OpenAPI 3 file, here called a spec, into a service
+// document. It reads nothing outside the spec's own folder, and the same input gives the same output.
+//
+// Real specs are large and seldom flawless, so a problem costs as little as it can. An optional part
+// that the gateway cannot send is left out of its operation, an operation that cannot work is
+// skipped, and the Result names both.
+//
+// Import shows the steps for the whole spec, and convert those for one operation.
 package openapi
 
 import (
@@ -9,149 +15,143 @@ import (
 	"regexp"
 	"strings"
 
-	"toolgate/internal/authoring/lint"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
 
 // Options says what to import, and as what.
 type Options struct {
-	Service, Version, BaseURL string
-	// Tags and Only choose operations; with neither, all are chosen.
-	Tags, Only []string
-	// Writes gives writes a tool's name too.
+	// Service is the id of the service, which starts the name of each tool and secret.
+	Service string
+	// Version replaces the spec's own version, if it is set.
+	Version string
+	// BaseURL replaces the spec's server, if it is set. A bare origin keeps the spec's base path.
+	BaseURL string
+	// Tags chooses the operations that have one of these tags.
+	Tags []string
+	// Only chooses operations by id, besides those that Tags chooses. With neither, all are chosen.
+	Only []string
+	// Writes gives a tool's name to the operations that write, and not only to those that read.
 	Writes bool
 }
 
-// Skip is an operation that was chosen and cannot be a tool.
-type Skip struct{ Operation, Reason string }
-
-// Result is the document, with what its reviewer should know.
+// Result is the service document, with what its reviewer should know.
 type Result struct {
 	Document *jsontree.Value
+	// Imported counts the operations in the document.
 	Imported int
 	Skipped  []Skip
-	Notes    []string
-	// Tools and ListBytes measure the tools/list that the document would give.
-	Tools, ListBytes int
-	// TagHint ends a sentence that suggests --tag.
+	// Notes say what was left out, and what is left for the reviewer to do.
+	Notes []string
+	// Tools counts the operations that have a tool's name.
+	Tools int
+	// ListBytes is the size of those tools in the reply to tools/list.
+	ListBytes int
+	// TagHint names the spec's largest tags. It is the end of a sentence that suggests --tag.
 	TagHint string
 }
 
-func (r *Result) notef(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+// Skip is an operation that was chosen but cannot be imported.
+type Skip struct {
+	// Operation is the method and the path, and the operationId if there is one.
+	Operation string
+	Reason    string
 }
 
-var notInVersion = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
-
-// Import reads the file. Every operation that it writes has passed the API's own checks.
-func Import(file string, o Options) (*Result, error) {
+// Import reads the spec in a file. Each operation in the document that it returns has passed lint,
+// though the document as a whole may be too large to apply.
+func Import(file string, options Options) (*Result, error) {
 	s, err := openSpec(file)
 	if err != nil {
 		return nil, err
 	}
-	defer s.dir.Close()
+	defer s.folder.Close()
+
 	all := s.operations()
 	if len(all) == 0 {
 		return nil, errors.New(file + " describes no operations")
 	}
-	name(all, o.Service)
-	chosen, err := choose(all, o)
+
+	// Every operation is named before any is chosen, so that the choice changes no name.
+	nameOperations(all, options.Service)
+	chosen, err := choose(all, options)
 	if err != nil {
 		return nil, err
 	}
-	baseURL, err := s.placeOnServer(chosen, o.BaseURL)
+
+	baseURL, err := s.chooseBaseURL(chosen, options.BaseURL)
 	if err != nil {
 		return nil, err
 	}
-	res := &Result{TagHint: tagHint(all)}
-	res.Document = s.head(o, baseURL)
-	auth := s.auth(chosen, o.Service, baseURL, res)
+
+	service := s.writeService(options, baseURL)
+	auth, notes := s.chooseAuth(chosen, options.Service, baseURL)
 	if auth != nil {
-		res.Document.Add("auth", auth)
+		service.Add("auth", auth)
 	}
+
+	result := &Result{Notes: notes, TagHint: tagHint(all)}
 	operations := jsontree.NewArray()
 	for _, op := range chosen {
-		written, err := s.convert(op, o, res)
+		converted, err := s.convert(op, service, options)
 		if err != nil {
-			res.Skipped = append(res.Skipped, Skip{op.String(), err.Error()})
+			result.Skipped = append(result.Skipped, Skip{Operation: op.String(), Reason: err.Error()})
 			continue
 		}
-		operations.Items = append(operations.Items, written)
+		operations.Items = append(operations.Items, converted.written)
+		result.count(op, converted)
 	}
-	res.Imported = len(operations.Items)
-	res.Document.Add("operations", operations)
-	return res, nil
+
+	result.Document = service.Add("operations", operations)
+	return result, nil
 }
 
-func str(s string) *node { return jsontree.NewString(s) }
+// count adds an imported operation to the result's figures and notes.
+func (r *Result) count(op *operation, converted *conversion) {
+	r.Imported++
+	for _, part := range converted.leftOut {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s: left out %s", op, part))
+	}
 
-func (s *spec) head(o Options, baseURL string) *node {
+	tool := converted.contract.Operation.Tool
+	if tool == "" {
+		return
+	}
+
+	// Only the size matters, so any digest will do. Definition fails only for an input schema whose
+	// root is not an object, and no imported one is like that.
+	definition, _ := converted.contract.Definition(tool, contract.Digest(nil), false)
+	r.Tools++
+	r.ListBytes += len(definition) + len(",")
+}
+
+const (
+	maxTitleLength   = 60
+	maxVersionLength = 32
+	defaultVersion   = "1"
+)
+
+var notInVersion = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+
+// writeService returns the first fields of the service document, up to base_url.
+func (s *spec) writeService(options Options, baseURL string) *node {
 	info := s.root.Get("info")
-	version := fmt.Sprintf("%.32s", strings.Trim(notInVersion.ReplaceAllString(scalarText(info.Get("version")), "-"), "._-"))
-	head := jsontree.NewObject().Add("service", str(o.Service)).Add("version", str(cmp.Or(o.Version, version, "1")))
-	if title := brief(info.Get("title").Str(), 60); title != "" {
-		head.Add("title", str(title))
+	version := cmp.Or(options.Version, usableVersion(scalarText(info.Get("version"))), defaultVersion)
+	title := summarise(info.Get("title").Str(), maxTitleLength)
+
+	service := jsontree.NewObject()
+	addString(service, "service", options.Service)
+	addString(service, "version", version)
+	if title != "" {
+		addString(service, "title", title)
 	}
-	return head.Add("base_url", str(baseURL))
+	addString(service, "base_url", baseURL)
+	return service
 }
 
-// convert returns one operation of the document, or why there can be none.
-func (s *spec) convert(op *operation, o Options, res *Result) (*node, error) {
-	if op.unusable != nil {
-		return nil, op.unusable
-	}
-	in, err := s.input(op, res.Document.Get("auth"))
-	if err != nil {
-		return nil, err
-	}
-	written := jsontree.NewObject().Add("id", str(op.id))
-	if o.Writes || op.method == "GET" || op.method == "HEAD" {
-		written.Add("tool", str(o.Service+"_"+op.id))
-	}
-	written.Add("purpose", str(op.purpose())).Add("method", str(op.method)).Add("path", str(op.basePath+op.template()))
-	if err := s.writeInput(written, in); err != nil {
-		return nil, err
-	}
-	c, err := settle(res.Document, written, in)
-	if err != nil {
-		return nil, err
-	}
-	for _, left := range in.leftOut {
-		res.notef("%s: left out %s", op, left)
-	}
-	if tool := c.Operation.Tool; tool != "" {
-		definition, _ := c.Definition(tool, contract.Digest(nil), false) // its root is an object
-		res.Tools, res.ListBytes = res.Tools+1, res.ListBytes+len(definition)+1
-	}
-	return written, nil
-}
-
-// settle runs the API's checks on an operation. What they refuse is dropped if the operation can
-// do without it: a default, or an optional argument.
-func settle(head, written *node, in *input) (*contract.Contract, error) {
-	for {
-		doc, report := lint.Parse(head.Copy().Add("operations", jsontree.NewArray(written)))
-		if doc != nil {
-			return doc.Contract(0), nil
-		}
-		mended := false
-		for _, fault := range report.Faults {
-			at, _ := jsontree.ParsePointer(strings.TrimPrefix(fault.Place, "/operations/0"))
-			mended = in.mend(written, at, fault.Message) || mended
-		}
-		if !mended {
-			fault := report.Faults[0]
-			fault.Place = strings.TrimPrefix(fault.Place, "/operations/0")
-			return nil, errors.New(fault.String())
-		}
-	}
-}
-
-// scalarText reads a field that should be a string, but that YAML lets pass as a number.
-func scalarText(v *node) string {
-	if !v.IsScalar() {
-		return ""
-	}
-	return v.Text
+// usableVersion turns a spec's version, which may be any text, into a valid one or into "".
+func usableVersion(text string) string {
+	version := notInVersion.ReplaceAllString(text, "-")
+	version = strings.Trim(version, "._-")
+	return truncate(version, maxVersionLength)
 }

@@ -1,28 +1,49 @@
 package openapi
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
 )
 
-// operation is one method on one path of the file.
+// operation is one method on one path of the spec.
 type operation struct {
-	method, path string
-	item, body   *node // the path item and the operation itself
-	// id is its name in the document, and basePath what its server adds to the document's base URL.
-	id, basePath string
-	// unusable says why it cannot be a tool, if that is known already.
-	unusable error
+	// method is in upper case. It is unknownMethod if a broken reference hides the operations.
+	method string
+	// path is the key under which the spec lists the operation.
+	path string
+	// source is the operation as the spec has it.
+	source *node
+	// pathItem is the object around source, which holds what the methods of a path share.
+	pathItem *node
+
+	// id is the operation's name in the service document. nameOperations sets it.
+	id string
+	// basePath goes between the document's base URL and path. chooseBaseURL sets it.
+	basePath string
+	// skipReason says why the operation cannot be imported, if that is known already.
+	skipReason error
 }
 
-func (op *operation) sourceID() string { return scalarText(op.body.Get("operationId")) }
+const unknownMethod = "*"
 
+// The keys of a path item that are operations: those that the gateway can send, and the others.
+var (
+	supportedMethods   = []string{"get", "head", "post", "put", "patch", "delete"}
+	unsupportedMethods = []string{"options", "trace", "query"}
+)
+
+var errWebhook = errors.New("a webhook is a request that the service sends, not one that it answers")
+
+// sourceID returns the operationId that the spec gives, or "".
+func (op *operation) sourceID() string {
+	return scalarText(op.source.Get("operationId"))
+}
+
+// String names the operation so that a person can find it in the spec.
 func (op *operation) String() string {
 	if op.sourceID() == "" {
 		return op.method + " " + op.path
@@ -30,112 +51,95 @@ func (op *operation) String() string {
 	return op.method + " " + op.path + " (" + op.sourceID() + ")"
 }
 
-// template drops a fragment, which some files add only to describe one path twice.
-func (op *operation) template() string {
+// pathTemplate returns the path with a leading slash and no fragment. Some specs add a fragment only
+// so that they can describe one path twice.
+func (op *operation) pathTemplate() string {
 	path, _, _ := strings.Cut(op.path, "#")
 	return "/" + strings.TrimPrefix(path, "/")
 }
 
-var (
-	servedMethods = []string{"get", "head", "post", "put", "patch", "delete"}
-	otherMethods  = []string{"options", "trace", "query"}
-)
-
-// operations lists all that the file describes, in its order.
-func (s *spec) operations() (all []*operation) {
-	for _, section := range []string{"paths", "webhooks"} {
-		items, err := s.follow(s.root.Get(section))
-		if err != nil {
-			all = append(all, &operation{method: "*", path: section, unusable: err})
-		}
-		for path, item := range items.Members() {
-			if strings.HasPrefix(path, "x-") {
-				continue
-			}
-			for _, op := range s.operationsOf(path, item) {
-				if all = append(all, op); section == "webhooks" {
-					op.unusable = errors.New("a webhook is a request that the service sends, not one that it answers")
-				}
-			}
-		}
+// skip records why the operation cannot be imported, unless there is a reason already.
+func (op *operation) skip(reason error) {
+	if op.skipReason == nil {
+		op.skipReason = reason
 	}
-	return all
 }
 
-func (s *spec) operationsOf(path string, written *node) (ops []*operation) {
-	item, err := s.follow(written)
+// operations lists all that the spec describes, in its order. Those that cannot be imported are
+// listed too, so that the result can say why.
+func (s *spec) operations() []*operation {
+	return slices.Concat(s.operationsInSection("paths"), s.operationsInSection("webhooks"))
+}
+
+func (s *spec) operationsInSection(section string) []*operation {
+	pathItems, err := s.follow(s.root.Get(section))
 	if err != nil {
-		return []*operation{{method: "*", path: path, unusable: err}}
+		return []*operation{{method: unknownMethod, path: section, skipReason: err}}
 	}
-	if item != written && item.Is(jsontree.Object) { // what stands beside a path's $ref counts too
-		item = item.Copy()
-		for key, value := range written.Members() {
-			item.Set(key, value)
+
+	var ops []*operation
+	for path, pathItem := range pathItems.Members() {
+		isExtension := strings.HasPrefix(path, "x-")
+		if !isExtension {
+			ops = append(ops, s.operationsOnPath(path, pathItem)...)
 		}
 	}
-	add := func(method string, body *node) {
-		op := &operation{method: strings.ToUpper(method), path: path, item: item}
-		if op.body, op.unusable = s.follow(body); !slices.Contains(servedMethods, method) {
-			op.unusable = fmt.Errorf("the gateway does not send %s", op.method)
+
+	if section == "webhooks" {
+		for _, op := range ops {
+			op.skipReason = errWebhook
 		}
-		ops = append(ops, op)
-	}
-	for key, body := range item.Members() {
-		if slices.Contains(servedMethods, key) || slices.Contains(otherMethods, key) {
-			add(key, body)
-		}
-	}
-	for method, body := range item.Get("additionalOperations").Members() {
-		add(method, body)
 	}
 	return ops
 }
 
-// choose applies --tag and --only, each of which must match something.
-func choose(all []*operation, o Options) ([]*operation, error) {
-	if len(o.Tags)+len(o.Only) == 0 {
-		return all, nil
+func (s *spec) operationsOnPath(path string, itemOrRef *node) []*operation {
+	pathItem, err := s.followPathItem(itemOrRef)
+	if err != nil {
+		return []*operation{{method: unknownMethod, path: path, skipReason: err}}
 	}
-	chosen := map[*operation]bool{}
-	mark := func(matches func(*operation) bool) (found bool) {
-		for _, op := range all {
-			if matches(op) {
-				chosen[op], found = true, true
-			}
-		}
-		return found
-	}
-	for _, tag := range o.Tags {
-		if !mark(func(op *operation) bool { return slices.Contains(op.body.Get("tags").Strings(), tag) }) {
-			return nil, fmt.Errorf("no operation has the tag %q%s", tag, tagHint(all))
+
+	var ops []*operation
+	for key, value := range pathItem.Members() {
+		if slices.Contains(supportedMethods, key) || slices.Contains(unsupportedMethods, key) {
+			ops = append(ops, s.newOperation(key, path, pathItem, value))
 		}
 	}
-	for _, id := range o.Only {
-		if !mark(func(op *operation) bool { return id == op.sourceID() || id == op.id || id == o.Service+"_"+op.id }) {
-			return nil, fmt.Errorf("no operation has the id %q: give an operationId, or an id from a full import", id)
-		}
+	for method, value := range pathItem.Get("additionalOperations").Members() {
+		ops = append(ops, s.newOperation(method, path, pathItem, value))
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(op *operation) bool { return !chosen[op] }), nil
+	return ops
 }
 
-// mostUsed returns the keys of a tally, the highest count first.
-func mostUsed(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+// followPathItem is follow for a path item, where the members beside a $ref count too.
+func (s *spec) followPathItem(itemOrRef *node) (*node, error) {
+	target, err := s.follow(itemOrRef)
+	if err != nil {
+		return nil, err
+	}
+	if target == itemOrRef || !target.Is(jsontree.Object) {
+		return target, nil
+	}
+
+	merged := target.Copy()
+	for key, value := range itemOrRef.Members() {
+		merged.Set(key, value)
+	}
+	return merged, nil
 }
 
-func tagHint(all []*operation) string {
-	counts := map[string]int{}
-	for _, op := range all {
-		for _, tag := range op.body.Get("tags").Strings() {
-			counts[tag]++
-		}
+func (s *spec) newOperation(method, path string, pathItem, sourceOrRef *node) *operation {
+	source, err := s.follow(sourceOrRef)
+	op := &operation{
+		method:     strings.ToUpper(method),
+		path:       path,
+		source:     source,
+		pathItem:   pathItem,
+		skipReason: err,
 	}
-	if len(counts) == 0 {
-		return "; this file has no tags."
+
+	if !slices.Contains(supportedMethods, method) {
+		op.skipReason = fmt.Errorf("the gateway does not send %s", op.method)
 	}
-	var tags []string
-	for _, tag := range mostUsed(counts)[:min(len(counts), 12)] {
-		tags = append(tags, fmt.Sprintf("%.60q (%d)", tag, counts[tag]))
-	}
-	return "; the largest tags are " + strings.Join(tags, ", ") + "."
+	return op
 }

@@ -11,151 +11,144 @@ import (
 	"toolgate/internal/contract"
 )
 
-// argument is one top-level argument, with its place and name on the wire.
-type argument struct {
-	contract.Param
-	name        string
-	schema      *node // as the file has it
-	description string
-	required    bool
-}
-
-// input is all that an operation takes.
-type input struct {
-	args     []*argument
-	bodyType string
-	// leftOut names each optional part that cannot be offered, with the reason.
-	leftOut []string
-}
-
-// without leaves out a part that is optional, and fails for one that is required.
-func (in *input) without(required bool, format string, args ...any) error {
-	if required {
-		return fmt.Errorf("it needs "+format, args...)
-	}
-	in.leaveOut(format, args...)
-	return nil
-}
-
-func (in *input) leaveOut(format string, args ...any) {
-	in.leftOut = append(in.leftOut, fmt.Sprintf(format, args...))
-}
-
-var (
-	placeholder = regexp.MustCompile(`\{([^{}/]+)\}`)
-	anyString   = jsontree.NewObject().Add("type", str("string"))
+// Swagger 2.0 describes a body as parameters in these two places.
+const (
+	swaggerBody      = "body"
+	swaggerFormField = "formData"
 )
 
-func (s *spec) input(op *operation, auth *node) (*input, error) {
-	parameters, err := s.parameters(op)
-	if err != nil {
-		return nil, err
-	}
-	in := &input{}
-	for _, match := range placeholder.FindAllStringSubmatch(op.template(), -1) {
-		if !slices.ContainsFunc(parameters, func(p *node) bool { return isParameter(p, "path", match[1]) }) {
-			parameters = append(parameters, jsontree.NewObject().Add("in", str("path")).Add("name", str(match[1])).Add("schema", anyString))
-		}
-	}
-	for _, p := range parameters {
-		if err := s.addParameter(in, op, p); err != nil {
+// placeholder matches a {name} in a path.
+var placeholder = regexp.MustCompile(`\{[^{}/]+\}`)
+
+// automaticHeaders are those that the gateway sends by itself, in lower case.
+var automaticHeaders = []string{"accept", "content-type", "content-length", "x-request-id"}
+
+// parametersOf returns an operation's parameters with their references followed: those of its path,
+// then its own, which replace any of the same name. A {name} in the path that the spec forgot to
+// describe becomes a string.
+func (s *spec) parametersOf(op *operation) ([]*node, error) {
+	listed := slices.Concat(op.pathItem.Get("parameters").Elements(), op.source.Get("parameters").Elements())
+
+	var parameters []*node
+	for _, parameterOrRef := range listed {
+		parameter, err := s.follow(parameterOrRef)
+		if err != nil {
 			return nil, err
 		}
-	}
-	if err := s.addBody(in, op, parameters); err != nil {
-		return nil, err
-	}
-	in.args = slices.DeleteFunc(in.args, func(arg *argument) bool { // the credential is never an argument
-		return auth.Get("name") != nil && string(arg.In) == auth.Get("type").Str() && strings.EqualFold(arg.Name, auth.Get("name").Str())
-	})
-	nameArguments(in.args)
-	return in, nil
-}
 
-func isParameter(p *node, in, name string) bool {
-	return p.Get("in").Str() == in && (scalarText(p.Get("name")) == name || in == "header" && strings.EqualFold(p.Get("name").Str(), name))
-}
+		isReplaced := isParameter(parameter.Get("in").Str(), scalarText(parameter.Get("name")))
+		parameters = slices.DeleteFunc(parameters, isReplaced)
+		parameters = append(parameters, parameter)
+	}
 
-// parameters returns those of the path item and of the operation, whose own replace the others.
-func (s *spec) parameters(op *operation) (all []*node, err error) {
-	for _, p := range slices.Concat(op.item.Get("parameters").Elements(), op.body.Get("parameters").Elements()) {
-		if p, err = s.follow(p); err != nil {
-			return nil, err
+	for _, inBraces := range placeholder.FindAllString(op.pathTemplate(), -1) {
+		name := strings.Trim(inBraces, "{}")
+		if !slices.ContainsFunc(parameters, isParameter("path", name)) {
+			parameters = append(parameters, newPathParameter(name))
 		}
-		all = append(slices.DeleteFunc(all, func(other *node) bool { return isParameter(other, p.Get("in").Str(), scalarText(p.Get("name"))) }), p)
 	}
-	return all, nil
+	return parameters, nil
 }
 
-func (s *spec) addParameter(in *input, op *operation, p *node) error {
-	arg := &argument{schema: p.Get("schema"), description: p.Get("description").Str(), required: p.Get("required").IsTrue()}
-	arg.In, arg.Name = contract.Place(p.Get("in").Str()), scalarText(p.Get("name"))
-	switch lower := strings.ToLower(arg.Name); {
-	case arg.In == "body" || arg.In == "formData":
-		return nil
-	case arg.In == contract.InPath && !strings.Contains(op.template(), "{"+arg.Name+"}"):
-		return nil
-	case arg.In == contract.InPath:
-		arg.required = true
-		arg.Slash = p.Get("x-multi-segment").IsTrue() || p.Get("allowReserved").IsTrue() || strings.HasSuffix(arg.Name, "+")
-	case arg.In == contract.InHeader && lower == "accept" && arg.required:
-		return in.without(false, "the header %s; if the service needs a certain value, inject it", arg.Name)
-	case arg.In == contract.InHeader && slices.Contains([]string{"accept", "content-type", "content-length", "x-request-id"}, lower):
-		return nil // the gateway sends these itself
-	case arg.In == contract.InHeader && lower == "authorization":
-		return in.without(false, "the header %s, which belongs in auth", arg.Name)
-	case arg.In != contract.InHeader && arg.In != contract.InQuery:
-		return in.without(arg.required, "the %s parameter %q, which the gateway cannot send", arg.In, arg.Name)
+// isParameter returns a test for the parameter with a place and a name. A header's name matches in
+// any case.
+func isParameter(in, name string) func(parameter *node) bool {
+	return func(parameter *node) bool {
+		if parameter.Get("in").Str() != in {
+			return false
+		}
+		if scalarText(parameter.Get("name")) == name {
+			return true
+		}
+		return in == "header" && strings.EqualFold(parameter.Get("name").Str(), name)
 	}
-	in.args = append(in.args, arg)
-	if p.Get("content") != nil {
-		arg.schema, arg.description = anyString, "Written as "+strings.Join(p.Get("content").Names(), " or ")+". "+arg.description
-		return nil
-	}
-	if s.swagger {
-		arg.schema = cmp.Or(arg.schema, p)
-		arg.setCollectionFormat(p)
-		return nil
-	}
-	return s.setStyle(arg, p)
 }
 
-// setStyle copies OpenAPI 3's style and explode, where they differ from what the gateway does unasked.
-func (s *spec) setStyle(arg *argument, rules *node) error {
-	flat, err := s.flatten(arg.schema)
-	style, explode, types := contract.Style(rules.Get("style").Str()), rules.Get("explode"), typesOf(flat)
-	scalar := len(types) > 0 && !slices.Contains(types, "array") && !slices.Contains(types, "object")
-	isObject := slices.Contains(types, "object")
-	switch {
-	case style == contract.StyleLabel || style == contract.StyleMatrix:
-		arg.Style = style
-	case scalar, style == contract.StyleDeep && slices.Equal(types, []string{"object"}):
-		return err
-	case isObject && (arg.In == contract.InQuery || arg.In == contract.InBody && (style != "" || explode != nil)):
-		arg.Style = cmp.Or(style, contract.StyleForm)
-	case style != contract.StyleForm && style != contract.StyleSimple:
-		arg.Style = style
-	}
-	if explode.Is(jsontree.Bool) && explode.IsTrue() != arg.Explodes() && arg.Style != contract.StyleDeep {
-		arg.Explode = new(explode.IsTrue())
-	}
-	return err
+func newPathParameter(name string) *node {
+	parameter := jsontree.NewObject()
+	addString(parameter, "in", "path")
+	addString(parameter, "name", name)
+	return parameter.Add("schema", anyString)
 }
 
-// setCollectionFormat does the same for Swagger 2.0, where an array is joined by commas unasked.
-func (arg *argument) setCollectionFormat(p *node) {
-	if p.Get("type").Str() != "array" {
-		return
+// addParameter makes a parameter of the path, the query or the headers into an argument, unless it is
+// one that the model has no business setting.
+func (s *spec) addParameter(in *input, op *operation, parameter *node) error {
+	place := parameter.Get("in").Str()
+	if place == swaggerBody || place == swaggerFormField {
+		// addBody reads these.
+		return nil
 	}
-	switch format, inForm := cmp.Or(p.Get("collectionFormat").Str(), "csv"), arg.In == contract.InQuery || arg.In == contract.InBody; {
-	case format == "multi", format == "csv" && !inForm:
-	case format == "csv":
-		arg.Explode = new(false)
-	case format == "ssv" && inForm:
-		arg.Style = contract.StyleSpace
-	case format == "pipes" && inForm:
-		arg.Style = contract.StylePipe
+
+	name := scalarText(parameter.Get("name"))
+	arg := &argument{
+		param:       contract.Param{In: contract.Place(place), Name: name},
+		schema:      parameter.Get("schema"),
+		description: parameter.Get("description").Str(),
+		required:    parameter.Get("required").IsTrue(),
+	}
+
+	switch arg.param.In {
+	case contract.InQuery:
+		return s.addArgument(in, arg, parameter)
+	case contract.InPath:
+		return s.addPathArgument(in, arg, parameter, op.pathTemplate())
+	case contract.InHeader:
+		return s.addHeaderArgument(in, arg, parameter)
 	default:
-		arg.schema, arg.description = anyString, "A list written as "+format+". "+arg.description
+		part := fmt.Sprintf("the %s parameter %q, which the gateway cannot send", place, name)
+		return in.cannotSend(part, arg.required)
 	}
+}
+
+// addPathArgument passes over a parameter for which the path has no {name}.
+func (s *spec) addPathArgument(in *input, arg *argument, parameter *node, pathTemplate string) error {
+	if !strings.Contains(pathTemplate, "{"+arg.param.Name+"}") {
+		return nil
+	}
+
+	arg.required = true
+	// OpenAPI has no one way to say that a value may hold slashes, so vendors have their own.
+	arg.param.Slash = parameter.Get("x-multi-segment").IsTrue() ||
+		parameter.Get("allowReserved").IsTrue() ||
+		strings.HasSuffix(arg.param.Name, "+")
+	return s.addArgument(in, arg, parameter)
+}
+
+// addHeaderArgument passes over the headers that the gateway sends, with a note where the reviewer
+// may have to act.
+func (s *spec) addHeaderArgument(in *input, arg *argument, parameter *node) error {
+	name := strings.ToLower(arg.param.Name)
+	switch {
+	case name == "accept" && arg.required:
+		in.leaveOut("the header %s; if the service needs a certain value, inject it", arg.param.Name)
+		return nil
+	case name == "authorization":
+		in.leaveOut("the header %s, which belongs in auth", arg.param.Name)
+		return nil
+	case slices.Contains(automaticHeaders, name):
+		return nil
+	default:
+		return s.addArgument(in, arg, parameter)
+	}
+}
+
+// addArgument adds the argument that stands for a parameter, and works out how it is written.
+func (s *spec) addArgument(in *input, arg *argument, parameter *node) error {
+	in.args = append(in.args, arg)
+
+	// A parameter with content is a document of some media type, such as JSON in a query.
+	content := parameter.Get("content")
+	if content != nil {
+		arg.takeAsText("Written as " + strings.Join(content.Names(), " or ") + ". " + arg.description)
+		return nil
+	}
+
+	if s.isSwagger {
+		// Swagger 2.0 puts the schema's keywords in the parameter itself.
+		arg.schema = cmp.Or(arg.schema, parameter)
+		arg.setCollectionFormat(parameter)
+		return nil
+	}
+	return s.setStyle(arg, parameter)
 }

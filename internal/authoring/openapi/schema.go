@@ -2,254 +2,199 @@ package openapi
 
 import (
 	"cmp"
-	"errors"
 	"slices"
-	"strconv"
-	"strings"
 
-	"toolgate/internal/authoring/lint"
 	"toolgate/internal/base/jsontree"
-	"toolgate/internal/base/schema"
 )
 
-// detail is how much of a schema is kept.
-type detail struct {
-	// depth is the levels kept below an argument; what lies deeper is open.
-	depth int
-	// topText and nestedText bound descriptions, in characters; enum bounds an enum's values.
-	topText, nestedText, enum int
-	maxBytes                  int
-}
+// maxNesting keeps a schema within the depth that a document may have. Each of its levels takes up to
+// two levels of JSON.
+const maxNesting = 20
 
-var errTooLarge = errors.New("its arguments alone are over the limit of 128 KiB")
-
-// writer makes JSON Schema 2020-12 that every client takes, and stops once it is over its size.
-type writer struct {
-	*spec
-	detail
+// schemaWriter turns a spec's schemas into JSON Schema 2020-12 that every client takes: with no
+// references, no cycles and none of OpenAPI's own keywords. One writer makes one input schema at one
+// level of detail, and fails with errTooLarge as soon as that is too large.
+type schemaWriter struct {
+	spec   *spec
+	detail detail
+	// bytes is roughly the size of what was written so far, as compact JSON.
 	bytes int
-	// open holds the schemas that are being written, which a cycle would enter again.
-	open []*node
+	// ancestors holds the flat schemas around the one that is being written. A cycle meets one again.
+	ancestors []*node
 }
 
-func (w *writer) write(source *node, description string, level int) (*node, error) {
-	flat, err := w.flatten(source)
+// write returns the schema that stands for one of the spec's. A description that is given replaces
+// the schema's own. The level counts the objects between the argument and this schema.
+func (w *schemaWriter) write(source *node, description string, level int) (*node, error) {
+	flat, err := w.spec.flatten(source)
 	if err != nil {
 		return nil, err
 	}
-	out, types := jsontree.NewObject(), typesOf(flat)
-	nullable := flat.Get("nullable").IsTrue() || flat.Get("x-nullable").IsTrue()
-	if nullable && types != nil && !slices.Contains(types, "null") {
+
+	types := typesOf(flat)
+	if isNullable(flat) && types != nil && !slices.Contains(types, "null") {
 		types = append(types, "null")
 	}
-	if len(types) == 1 {
-		out.Add("type", str(types[0]))
-	} else if types != nil {
-		out.Add("type", jsontree.NewStrings(types...))
-	}
-	w.describe(out, flat, description, level)
-	w.copyValues(out, flat, types, nullable)
-	copyBounds(out, flat)
-	if w.bytes += len(out.String()); w.bytes > w.maxBytes {
+
+	out := jsontree.NewObject()
+	writeTypes(out, types)
+	writeText(out, flat, w.shortDescription(flat, description))
+	writeEnum(out, flat, types, w.detail.maxEnum)
+	writeDefault(out, flat, types)
+	writeBounds(out, flat)
+
+	w.bytes += len(out.String())
+	if w.bytes > w.detail.maxBytes {
 		return nil, errTooLarge
 	}
-	if !slices.Contains(w.open, flat) && len(w.open) < maxNesting {
-		w.open = append(w.open, flat)
-		err = w.writeChildren(out, flat, level, nullable)
-		w.open = w.open[:len(w.open)-1]
+
+	if err := w.writeChildren(out, flat, level); err != nil {
+		return nil, err
 	}
+
+	// Some clients refuse an array without items.
 	if slices.Contains(types, "array") && out.Get("items") == nil {
 		out.Add("items", jsontree.NewObject())
 	}
-	return out, err
+	return out, nil
 }
 
-// maxNesting keeps a schema, at two levels of JSON for each of its own, within the document's depth.
-const maxNesting = 20
-
-func (w *writer) describe(out, flat *node, description string, level int) {
-	limit := w.nestedText
-	if level == 0 && len(w.open) == 0 {
-		limit = w.topText
+func (w *schemaWriter) shortDescription(flat *node, given string) string {
+	limit := w.detail.nestedText
+	if len(w.ancestors) == 0 {
+		limit = w.detail.topText
 	}
-	text := brief(cmp.Or(description, flat.Get("description").Str()), limit)
-	pattern := flat.Get("pattern").Str()
-	portable := pattern != "" && lint.PortablePattern(pattern)
-	if pattern != "" && !portable {
-		text = strings.TrimSpace(text + " Must match the pattern " + pattern)
-	}
-	if text != "" {
-		out.Add("description", str(text))
-	}
-	if format := flat.Get("format"); format.Str() != "" {
-		out.Add("format", format)
-	}
-	if portable {
-		out.Add("pattern", str(pattern))
-	}
+	return summarise(cmp.Or(given, flat.Get("description").Str()), limit)
 }
 
-// copyValues copies enum, const and default, each value in the type that the schema names.
-func (w *writer) copyValues(out, flat *node, types []string, nullable bool) {
-	values := slices.Clone(flat.Get("enum").Elements())
-	if only := flat.Get("const"); only != nil {
-		values = []*node{only}
-	}
-	for i, value := range values {
-		values[i] = retype(value, types)
-	}
-	if len(values) > 0 && len(values) <= w.enum {
-		if nullable {
-			values = append(values, jsontree.NewNull())
-		}
-		out.Add("enum", jsontree.NewArray(jsontree.Distinct(values)...))
-	}
-	if fallback := flat.Get("default"); !fallback.IsNull() {
-		out.Add("default", retype(fallback, types))
-	}
-}
-
-// retype mends a scalar that a file quoted, or failed to quote, against its own type.
-func retype(v *node, types []string) *node {
-	takes := func(v *node) bool {
-		return slices.Contains(types, v.Kind.String()) || v.Is(jsontree.Number) && slices.Contains(types, "integer")
-	}
-	if !v.IsScalar() || takes(v) {
-		return v
-	}
-	if slices.Contains(types, "string") {
-		return str(v.Text)
-	}
-	if parsed, err := jsontree.Parse([]byte(v.Text)); err == nil && parsed.IsScalar() && takes(parsed) {
-		return parsed
-	}
-	return v
-}
-
-func copyBounds(out, flat *node) {
-	number := func(keyword string) *node {
-		if v := retype(flat.Get(keyword), []string{"number"}); v.Is(jsontree.Number) && schema.Computable(v.Text) {
-			return v
-		}
+// writeChildren adds the schemas below this one, as far as the level of detail goes. Only the members
+// of an object count as a level, so an array at the last level still says what its items are.
+func (w *schemaWriter) writeChildren(out, flat *node, level int) error {
+	isCycle := slices.Contains(w.ancestors, flat)
+	if isCycle || len(w.ancestors) >= maxNesting {
 		return nil
 	}
-	for _, pair := range [][2]string{{"minimum", "exclusiveMinimum"}, {"maximum", "exclusiveMaximum"}} {
-		inclusive, exclusive := number(pair[0]), number(pair[1])
-		if flat.Get(pair[1]).IsTrue() { // the form before 3.1
-			inclusive, exclusive = nil, inclusive
-		}
-		for i, bound := range []*node{inclusive, exclusive} {
-			if bound != nil {
-				out.Add(pair[i], bound)
-			}
-		}
-	}
-	if step, _ := strconv.ParseFloat(scalarText(number("multipleOf")), 64); step > 0 {
-		out.Add("multipleOf", number("multipleOf"))
-	}
-	for _, keyword := range []string{"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"} {
-		if n, ok := number(keyword).Int(); ok && (n > 0 || n == 0 && strings.HasPrefix(keyword, "max")) {
-			out.Add(keyword, jsontree.NewInt(n))
-		}
-	}
-	if flat.Get("uniqueItems").IsTrue() {
-		out.Add("uniqueItems", jsontree.NewBool(true))
-	}
-}
 
-// writeChildren adds the schemas below this one. Only an object's members count as a level, so an
-// array that is cut still says what its items are.
-func (w *writer) writeChildren(out, flat *node, level int, nullable bool) error {
-	if items := flat.Get("items"); items.Is(jsontree.Object) && flat.Get("prefixItems") == nil {
-		written, err := w.write(items, "", level)
-		if err != nil {
-			return err
-		}
-		out.Add("items", written)
+	w.ancestors = append(w.ancestors, flat)
+	defer func() {
+		w.ancestors = w.ancestors[:len(w.ancestors)-1]
+	}()
+
+	if err := w.writeItems(out, flat, level); err != nil {
+		return err
 	}
-	if w.depth >= 0 {
-		if err := w.writeBranches(out, flat, level, nullable); err != nil {
+	if w.detail.depth != noAlternatives {
+		if err := w.writeAlternatives(out, flat, level); err != nil {
 			return err
 		}
 	}
-	if level >= w.depth {
+	if level >= w.detail.depth {
 		return nil
 	}
 	return w.writeMembers(out, flat, level+1)
 }
 
-func (w *writer) writeBranches(out, flat *node, level int, nullable bool) error {
+// writeItems leaves a tuple open. Its prefixItems are not copied, and without them its items would
+// apply to the first elements too.
+func (w *schemaWriter) writeItems(out, flat *node, level int) error {
+	items := flat.Get("items")
+	if !items.Is(jsontree.Object) || flat.Get("prefixItems") != nil {
+		return nil
+	}
+
+	written, err := w.write(items, "", level)
+	if err != nil {
+		return err
+	}
+	out.Add("items", written)
+	return nil
+}
+
+// writeAlternatives adds anyOf, unless one of its branches takes anything and so makes it pointless.
+func (w *schemaWriter) writeAlternatives(out, flat *node, level int) error {
 	var branches []*node
 	for _, branch := range flat.Get("anyOf").Elements() {
 		written, err := w.write(branch, "", level)
 		if err != nil {
 			return err
 		}
-		if w.excuseReadOnly(written, flat); len(written.Keys) == 0 { // it takes anything, so the others say nothing
+
+		w.spec.dropReadOnlyRequirements(written, flat)
+		if len(written.Keys) == 0 {
 			return nil
 		}
 		branches = append(branches, written)
 	}
-	if branches != nil && nullable {
-		branches = append(branches, jsontree.NewObject().Add("type", str("null")))
+	if len(branches) == 0 {
+		return nil
 	}
-	if branches != nil {
-		out.Add("anyOf", jsontree.NewArray(jsontree.Distinct(branches)...))
+
+	if isNullable(flat) {
+		branches = append(branches, schemaOfType("null"))
 	}
+	out.Add("anyOf", jsontree.NewArray(jsontree.Distinct(branches)...))
 	return nil
 }
 
-// isReadOnly reports whether only the server sets an object's member.
-func (s *spec) isReadOnly(object *node, name string) bool {
-	member, _ := s.flatten(object.Get("properties").Get(name)) // a broken reference is reported when it is written
-	return member.Get("readOnly").IsTrue()
-}
+// writeMembers adds what an object's schema says about its members. Those that only the server sets
+// are left out.
+func (w *schemaWriter) writeMembers(out, flat *node, level int) error {
+	required := w.spec.requiredOfClient(flat)
+	properties, err := w.writeProperties(flat, level)
+	if err != nil {
+		return err
+	}
 
-// excuseReadOnly keeps a written alternative from requiring what its object leaves out.
-func (s *spec) excuseReadOnly(branch, object *node) {
-	if required := branch.Get("required"); required != nil {
-		if required.Items = slices.DeleteFunc(required.Items, func(name *node) bool { return s.isReadOnly(object, name.Text) }); len(required.Items) == 0 {
-			branch.Delete("required")
-		}
-	}
-	for _, inner := range branch.Get("anyOf").Elements() {
-		s.excuseReadOnly(inner, object)
-	}
-}
-
-func (w *writer) writeMembers(out, flat *node, level int) error {
-	properties, required := jsontree.NewObject(), jsontree.Distinct(jsontree.NewStrings(flat.Get("required").Strings()...).Items)
-	required = slices.DeleteFunc(required, func(name *node) bool { return w.isReadOnly(flat, name.Text) })
-	for name, property := range flat.Get("properties").Members() {
-		if child, _ := w.flatten(property); child.Get("readOnly").IsTrue() {
-			continue
-		}
-		written, err := w.write(property, "", level)
-		if err != nil {
-			return err
-		}
-		properties.Add(name, written)
-		w.bytes += len(name) + 4
-	}
-	if len(required) > 0 && flat.Get("required").Is(jsontree.Array) {
-		out.Add("required", jsontree.NewArray(required...))
-		w.bytes += len(out.Get("required").String()) + 12
+	if len(required.Items) > 0 && flat.Get("required").Is(jsontree.Array) {
+		out.Add("required", required)
+		w.bytes += len(`"required":,`) + len(required.String())
 	}
 	if len(properties.Keys) > 0 {
 		out.Add("properties", properties)
-		w.bytes += 16
+		w.bytes += len(`"properties":{},`)
 	}
-	switch extra := flat.Get("additionalProperties"); {
-	case flat.Get("patternProperties") != nil: // it is not copied, so its names must pass
+	return w.writeAdditionalProperties(out, flat, level)
+}
+
+func (w *schemaWriter) writeProperties(flat *node, level int) (*node, error) {
+	properties := jsontree.NewObject()
+	for name, property := range flat.Get("properties").Members() {
+		if w.spec.isReadOnly(property) {
+			continue
+		}
+
+		written, err := w.write(property, "", level)
+		if err != nil {
+			return nil, err
+		}
+		w.addProperty(properties, name, written)
+	}
+	return properties, nil
+}
+
+// addProperty adds a written schema to a list of properties, and counts the bytes of its name.
+func (w *schemaWriter) addProperty(properties *node, name string, written *node) {
+	properties.Add(name, written)
+	w.bytes += len(`"":,`) + len(name)
+}
+
+func (w *schemaWriter) writeAdditionalProperties(out, flat *node, level int) error {
+	// patternProperties is not copied, so the names that it allows must pass as additional ones.
+	if flat.Get("patternProperties") != nil {
+		return nil
+	}
+
+	extra := flat.Get("additionalProperties")
+	switch {
 	case extra.Is(jsontree.Object):
 		written, err := w.write(extra, "", level)
 		if err != nil {
 			return err
 		}
 		out.Add("additionalProperties", written)
-	case extra.Is(jsontree.Bool) && !extra.IsTrue():
+	case isFalse(extra):
 		out.Add("additionalProperties", extra)
-		w.bytes += 29
+		w.bytes += len(`"additionalProperties":false,`)
 	}
 	return nil
 }

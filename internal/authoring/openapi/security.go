@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -10,95 +11,180 @@ import (
 	"toolgate/internal/contract"
 )
 
-// requirements lists an operation's ways to sign in, any one of which is enough.
-func (s *spec) requirements(op *operation) []*node {
-	return cmp.Or(op.body.Get("security"), s.root.Get("security")).Elements()
+// chooseAuth returns the document's auth, and notes for the reviewer. A service has one credential,
+// so it takes the most used security scheme that the gateway can send. If there is none, the auth
+// is nil.
+func (s *spec) chooseAuth(ops []*operation, service, baseURL string) (*node, []string) {
+	schemes := cmp.Or(s.root.Get("components").Get("securitySchemes"), s.root.Get("securityDefinitions"))
+
+	for _, name := range s.schemesByUse(ops) {
+		// A broken reference gives a nil scheme, which is passed over like any other unusable one.
+		scheme, _ := s.follow(schemes.Get(name))
+		auth := authFor(scheme, service, baseURL)
+		if auth == nil {
+			continue
+		}
+
+		secret := auth.Get("secret").Str()
+		notes := []string{fmt.Sprintf("the scheme %q became auth: store its value as the secret %s", name, secret)}
+
+		if auth.Get("type").Str() == string(contract.AuthOAuth2) {
+			auth.Add("scopes", jsontree.NewStrings(s.scopes(ops, name)...))
+			notes = append(notes, "set auth.client_id, and allow the host of auth.token_url")
+		}
+
+		others := s.needingOtherSchemes(ops, name)
+		if len(others) > 0 {
+			const format = "a service has one credential, and %d operations ask for another or a second: %.300s"
+			notes = append(notes, fmt.Sprintf(format, len(others), strings.Join(others, ", ")))
+		}
+		return auth, notes
+	}
+
+	return nil, []string{"the file asks for no credential that the gateway can send, so there is no auth; " +
+		"add one if the service needs it"}
 }
 
-// auth returns the service's one credential, from the scheme that most operations take, or nil.
-func (s *spec) auth(ops []*operation, service, baseURL string, res *Result) *node {
+// securityRequirements lists an operation's ways to sign in, any one of which is enough. Each is an
+// object that maps the schemes which must be used together to their scopes.
+func (s *spec) securityRequirements(op *operation) []*node {
+	return cmp.Or(op.source.Get("security"), s.root.Get("security")).Elements()
+}
+
+// schemesByUse returns the names of the schemes that the operations mention, the most used first.
+func (s *spec) schemesByUse(ops []*operation) []string {
 	uses := map[string]int{}
 	for _, op := range ops {
-		for _, requirement := range s.requirements(op) {
+		for _, requirement := range s.securityRequirements(op) {
 			for _, scheme := range requirement.Names() {
 				uses[scheme]++
 			}
 		}
 	}
-	schemes := cmp.Or(s.root.Get("components").Get("securitySchemes"), s.root.Get("securityDefinitions"))
-	for _, name := range mostUsed(uses) {
-		scheme, _ := s.follow(schemes.Get(name)) // one that is not there gives no auth
-		auth := authOf(scheme, service, baseURL)
-		if auth == nil {
-			continue
-		}
-		res.notef("the scheme %q became auth: store its value as the secret %s", name, auth.Get("secret").Str())
-		if auth.Get("client_id") != nil {
-			auth.Add("scopes", s.scopes(ops, name))
-			res.notef("set auth.client_id, and allow the host of auth.token_url")
-		}
-		s.noteOtherSchemes(ops, name, res)
-		return auth
-	}
-	res.notef("the file asks for no credential that the gateway can send, so there is no auth; add one if the service needs it")
-	return nil
+	return byFrequency(uses)
 }
 
-func (s *spec) noteOtherSchemes(ops []*operation, chosen string, res *Result) {
-	var others []string
-	for _, op := range ops {
-		enough := func(r *node) bool { return len(r.Keys) == 0 || slices.Equal(r.Keys, []string{chosen}) }
-		if list := s.requirements(op); len(list) > 0 && !slices.ContainsFunc(list, enough) {
-			others = append(others, op.id)
-		}
-	}
-	if len(others) > 0 {
-		res.notef("a service has one credential, and %d operations ask for another or a second: %.300s", len(others), strings.Join(others, ", "))
-	}
-}
-
-func (s *spec) scopes(ops []*operation, scheme string) *node {
+// scopes returns every scope that some operation asks of a scheme, sorted.
+func (s *spec) scopes(ops []*operation, scheme string) []string {
 	var scopes []string
 	for _, op := range ops {
-		for _, requirement := range s.requirements(op) {
+		for _, requirement := range s.securityRequirements(op) {
 			scopes = append(scopes, requirement.Get(scheme).Strings()...)
 		}
 	}
 	slices.Sort(scopes)
-	return jsontree.NewStrings(slices.Compact(scopes)...)
+	return slices.Compact(scopes)
 }
 
-func authOf(scheme *node, service, baseURL string) *node {
-	auth := func(kind contract.AuthType) *node { return jsontree.NewObject().Add("type", str(string(kind))) }
-	kind, in := strings.ToLower(cmp.Or(scheme.Get("scheme").Str(), scheme.Get("type").Str())), scheme.Get("in").Str()
-	switch tokenURL := clientTokenURL(scheme, baseURL); {
-	case scheme.Get("type").Str() == "apiKey" && in == "cookie":
-		return auth(contract.AuthHeader).Add("name", str("Cookie")).Add("secret", str(service+"_cookie"))
-	case scheme.Get("type").Str() == "apiKey" && (in == "header" || in == "query") && scheme.Get("name").Str() != "":
-		return auth(contract.AuthType(in)).Add("name", scheme.Get("name")).Add("secret", str(service+"_api_key"))
-	case kind == "basic":
-		return auth(contract.AuthBasic).Add("secret", str(service+"_login"))
-	case tokenURL != "":
-		return auth(contract.AuthOAuth2).Add("token_url", str(tokenURL)).Add("client_id", str("CHANGE_ME")).Add("secret", str(service+"_client_secret"))
-	case kind == "bearer" || kind == "oauth2" || kind == "openidconnect":
-		return auth(contract.AuthBearer).Add("secret", str(service+"_token"))
+// needingOtherSchemes returns the ids of the operations for which one scheme is not enough.
+func (s *spec) needingOtherSchemes(ops []*operation, scheme string) []string {
+	var ids []string
+	for _, op := range ops {
+		if !isEnough(scheme, s.securityRequirements(op)) {
+			ids = append(ids, op.id)
+		}
 	}
-	return nil
+	return ids
 }
 
-// clientTokenURL returns the absolute token URL of a client-credentials flow, or "".
+// isEnough reports whether a request that uses only one scheme meets one of the requirements.
+func isEnough(scheme string, requirements []*node) bool {
+	for _, requirement := range requirements {
+		needed := requirement.Names()
+		if len(needed) == 0 || slices.Equal(needed, []string{scheme}) {
+			return true
+		}
+	}
+	return len(requirements) == 0
+}
+
+// authFor returns the auth that stands for a security scheme, or nil if the gateway cannot send it.
+func authFor(scheme *node, service, baseURL string) *node {
+	schemeType := scheme.Get("type").Str()
+	if schemeType == "apiKey" {
+		auth := apiKeyAuth(scheme, service)
+		if auth != nil {
+			return auth
+		}
+	}
+
+	// OpenAPI 3 writes type: http and scheme: basic, where Swagger 2.0 writes type: basic.
+	kind := strings.ToLower(cmp.Or(scheme.Get("scheme").Str(), schemeType))
+	tokenURL := clientTokenURL(scheme, baseURL)
+
+	switch {
+	case kind == "basic":
+		auth := newAuth(contract.AuthBasic)
+		addString(auth, "secret", service+"_login")
+		return auth
+	case tokenURL != "":
+		auth := newAuth(contract.AuthOAuth2)
+		addString(auth, "token_url", tokenURL)
+		addString(auth, "client_id", "CHANGE_ME")
+		addString(auth, "secret", service+"_client_secret")
+		return auth
+	case kind == "bearer" || kind == "oauth2" || kind == "openidconnect":
+		// The other OAuth flows need a person, who can store the token that they end in.
+		auth := newAuth(contract.AuthBearer)
+		addString(auth, "secret", service+"_token")
+		return auth
+	default:
+		return nil
+	}
+}
+
+// apiKeyAuth returns the auth for a scheme of type apiKey, or nil if it does not say where the key goes.
+func apiKeyAuth(scheme *node, service string) *node {
+	in := scheme.Get("in").Str()
+	if in == "cookie" {
+		auth := newAuth(contract.AuthHeader)
+		addString(auth, "name", "Cookie")
+		addString(auth, "secret", service+"_cookie")
+		return auth
+	}
+
+	// The two other places have the same names as the types of auth that send a key there.
+	authType := contract.AuthType(in)
+	isKnownPlace := authType == contract.AuthHeader || authType == contract.AuthQuery
+	name := scheme.Get("name").Str()
+	if !isKnownPlace || name == "" {
+		return nil
+	}
+
+	auth := newAuth(authType)
+	addString(auth, "name", name)
+	addString(auth, "secret", service+"_api_key")
+	return auth
+}
+
+func newAuth(authType contract.AuthType) *node {
+	auth := jsontree.NewObject()
+	addString(auth, "type", string(authType))
+	return auth
+}
+
+// clientTokenURL returns the absolute token URL of a scheme's client-credentials flow. It returns ""
+// if there is no such flow, or if the gateway could not call its URL.
 func clientTokenURL(scheme *node, baseURL string) string {
 	flow := scheme.Get("flows").Get("clientCredentials")
 	if scheme.Get("flow").Str() == "application" {
+		// This is Swagger 2.0's name for the flow, whose fields are in the scheme itself.
 		flow = scheme
 	}
-	base, _ := url.Parse(baseURL + "/") // checked when it was chosen
-	token, err := base.Parse(flow.Get("tokenUrl").Str())
-	if err != nil || flow.Get("tokenUrl").Str() == "" {
+
+	text := flow.Get("tokenUrl").Str()
+	if text == "" {
 		return ""
 	}
-	if _, err := contract.EndpointOf(token.String()); err != nil {
+
+	// The base URL was checked when it was chosen.
+	base, _ := url.Parse(baseURL + "/")
+	tokenURL, err := base.Parse(text)
+	if err != nil {
 		return ""
 	}
-	return token.String()
+	if _, err := contract.EndpointOf(tokenURL.String()); err != nil {
+		return ""
+	}
+	return tokenURL.String()
 }

@@ -11,72 +11,187 @@ import (
 	"toolgate/internal/contract"
 )
 
-// server returns the origin ("" if relative) and base path that the file gives an operation.
-func (s *spec) server(op *operation) (origin, basePath string) {
-	var text string
-	if s.swagger {
-		if text = "/" + strings.TrimPrefix(s.root.Get("basePath").Str(), "/"); s.root.Get("host").Str() != "" {
-			text = "//" + s.root.Get("host").Str() + text
-			if schemes := s.root.Get("schemes").Strings(); slices.Contains(schemes, "http") && !slices.Contains(schemes, "https") {
-				text = "http:" + text
-			}
-		}
-	} else if servers := slices.Concat(op.body.Get("servers").Elements(), op.item.Get("servers").Elements(), s.root.Get("servers").Elements()); len(servers) > 0 {
-		text = servers[0].Get("url").Str()
-		for name, variable := range servers[0].Get("variables").Members() {
-			text = strings.ReplaceAll(text, "{"+name+"}", scalarText(variable.Get("default")))
-		}
-	}
-	if scheme, rest, absolute := strings.Cut(text, "//"); absolute && !strings.Contains(scheme, "/") {
-		host, path, _ := strings.Cut(rest, "/")
-		origin, text = cmp.Or(scheme, "https:")+"//"+host, path
-	}
-	return origin, strings.TrimRight("/"+strings.TrimLeft(text, "./"), "/")
+// notInBaseURL holds the characters that start a query, a fragment or a {name}.
+const notInBaseURL = "?#{}"
+
+// server is where the spec says that an operation is served.
+type server struct {
+	// origin is the scheme and the host, or "" if the spec gives only a path.
+	origin string
+	// basePath is "", or starts with a slash and does not end in one.
+	basePath string
 }
 
-// placeOnServer returns the document's one base URL: that of most operations, or the one given.
-// Others on the same origin get a longer path; those elsewhere cannot be in this service.
-func (s *spec) placeOnServer(ops []*operation, given string) (string, error) {
-	origins := map[string]int{}
-	for _, op := range ops {
-		origin, _ := s.server(op)
-		origins[origin]++
-	}
-	main, paths := mostUsed(origins)[0], map[string]int{}
-	for _, op := range ops {
-		origin, basePath := s.server(op)
-		if op.basePath = basePath; origin == main || origin == "" {
-			paths[basePath]++
-		} else if op.unusable == nil {
-			op.unusable = fmt.Errorf("it is on another server, %s; import it as a service of its own with --only", origin)
-		}
-	}
-	shared := mostUsed(paths)[0]
-	base, err := url.Parse(cmp.Or(given, main))
-	if _, invalid := contract.EndpointOf(cmp.Or(given, main)); err != nil || invalid != nil || strings.ContainsAny(given, "?#{}") {
-		if given != "" {
-			return "", errors.New("--base-url must be an absolute URL with no query or password, such as https://api.example.com")
-		}
-		return "", errors.New("the file does not say where the service is: add --base-url, such as https://api.example.com")
+// chooseBaseURL returns the document's one base URL: the given one if there is any, and otherwise
+// that of most operations. A spec may give each operation a server of its own. So this also sets
+// each operation's basePath to what its server adds to the base URL, and skips those that lie
+// elsewhere.
+func (s *spec) chooseBaseURL(ops []*operation, given string) (string, error) {
+	origin := s.mainOrigin(ops)
+	basePaths := s.placeOnOrigin(ops, origin)
+
+	base, err := parseBaseURL(given, origin)
+	if err != nil {
+		return "", err
 	}
 	baseURL := strings.TrimRight(base.String(), "/")
-	if strings.Trim(base.Path, "/") == "" {
-		for path := range paths {
-			for !strings.HasPrefix(path+"/", shared+"/") {
-				shared = shared[:strings.LastIndex(shared, "/")]
-			}
-		}
-		baseURL += shared
-		if _, err := url.Parse(baseURL); err != nil || strings.ContainsAny(shared, "?#{}") || contract.HasDotSegment(shared) {
-			return "", fmt.Errorf("the file's base path %q cannot be used as it is: give the whole URL in --base-url", shared)
-		}
+
+	// A given URL with a path of its own stands in for the base path of most operations.
+	hasOwnPath := strings.Trim(base.Path, "/") != ""
+	if hasOwnPath {
+		trimBasePaths(ops, mostFrequent(basePaths))
+		return baseURL, nil
 	}
-	for _, op := range ops {
-		var below bool
-		if op.basePath, below = strings.CutPrefix(op.basePath+"/", shared+"/"); !below && op.unusable == nil {
-			op.unusable = errors.New("its base path is not below the one that --base-url replaces; give a bare origin")
-		}
-		op.basePath = strings.TrimSuffix("/"+op.basePath, "/")
+
+	shared := sharedPath(basePaths)
+	baseURL += shared
+	_, err = url.Parse(baseURL)
+	if err != nil || strings.ContainsAny(shared, notInBaseURL) || contract.HasDotSegment(shared) {
+		return "", fmt.Errorf("the file's base path %q cannot be used as it is: "+
+			"give the whole URL in --base-url", shared)
 	}
+	trimBasePaths(ops, shared)
 	return baseURL, nil
+}
+
+// mainOrigin returns the origin of most operations.
+func (s *spec) mainOrigin(ops []*operation) string {
+	origins := map[string]int{}
+	for _, op := range ops {
+		origins[s.serverOf(op).origin]++
+	}
+	return mostFrequent(origins)
+}
+
+// placeOnOrigin gives each operation the whole base path of its server, and skips those on another
+// origin. It returns how many of the rest have each base path.
+func (s *spec) placeOnOrigin(ops []*operation, origin string) map[string]int {
+	basePaths := map[string]int{}
+	for _, op := range ops {
+		own := s.serverOf(op)
+		op.basePath = own.basePath
+
+		if own.origin != "" && own.origin != origin {
+			op.skip(fmt.Errorf("it is on another server, %s; "+
+				"import it as a service of its own with --only", own.origin))
+			continue
+		}
+		basePaths[own.basePath]++
+	}
+	return basePaths
+}
+
+// parseBaseURL parses the URL that was given, or the spec's origin if none was.
+func parseBaseURL(given, origin string) (*url.URL, error) {
+	if given == "" {
+		base, ok := parseEndpointURL(origin)
+		if !ok {
+			return nil, errors.New("the file does not say where the service is: " +
+				"add --base-url, such as https://api.example.com")
+		}
+		return base, nil
+	}
+
+	base, ok := parseEndpointURL(given)
+	if !ok || strings.ContainsAny(given, notInBaseURL) {
+		return nil, errors.New("--base-url must be an absolute URL with no query or password, " +
+			"such as https://api.example.com")
+	}
+	return base, nil
+}
+
+// parseEndpointURL reports false for a URL that the gateway could not send requests to.
+func parseEndpointURL(text string) (*url.URL, bool) {
+	if _, err := contract.EndpointOf(text); err != nil {
+		return nil, false
+	}
+	parsed, err := url.Parse(text)
+	return parsed, err == nil
+}
+
+// sharedPath returns the longest path, in whole segments, with which all the base paths start.
+func sharedPath(basePaths map[string]int) string {
+	shared := mostFrequent(basePaths)
+	for basePath := range basePaths {
+		for !strings.HasPrefix(basePath+"/", shared+"/") {
+			shared = shared[:strings.LastIndex(shared, "/")]
+		}
+	}
+	return shared
+}
+
+// trimBasePaths removes the part that the base URL holds from the start of each operation's base
+// path, and skips the operations whose base path does not start with it.
+func trimBasePaths(ops []*operation, inBaseURL string) {
+	for _, op := range ops {
+		if !strings.HasPrefix(op.basePath+"/", inBaseURL+"/") {
+			op.skip(errors.New("its base path is not below the one that --base-url replaces; give a bare origin"))
+			continue
+		}
+		op.basePath = strings.TrimPrefix(op.basePath, inBaseURL)
+	}
+}
+
+func (s *spec) serverOf(op *operation) server {
+	if s.isSwagger {
+		return splitServerURL(s.swaggerServerURL())
+	}
+	return splitServerURL(s.serverURL(op))
+}
+
+// swaggerServerURL puts together the URL that Swagger 2.0 gives in three fields. It has a scheme
+// only if the spec offers http and not https.
+func (s *spec) swaggerServerURL() string {
+	basePath := "/" + strings.TrimPrefix(s.root.Get("basePath").Str(), "/")
+	host := s.root.Get("host").Str()
+	if host == "" {
+		return basePath
+	}
+
+	schemes := s.root.Get("schemes").Strings()
+	if slices.Contains(schemes, "http") && !slices.Contains(schemes, "https") {
+		return "http://" + host + basePath
+	}
+	return "//" + host + basePath
+}
+
+// serverURL returns the URL of an operation's first server in OpenAPI 3, with each variable at its
+// default. The operation's own servers come before its path's, and those before the spec's.
+func (s *spec) serverURL(op *operation) string {
+	servers := slices.Concat(
+		op.source.Get("servers").Elements(),
+		op.pathItem.Get("servers").Elements(),
+		s.root.Get("servers").Elements(),
+	)
+	if len(servers) == 0 {
+		return ""
+	}
+
+	first := servers[0]
+	text := first.Get("url").Str()
+	for name, variable := range first.Get("variables").Members() {
+		text = strings.ReplaceAll(text, "{"+name+"}", scalarText(variable.Get("default")))
+	}
+	return text
+}
+
+// splitServerURL cuts a URL by hand, because a spec's may be one that net/url refuses, and
+// --base-url can still replace the part that is wrong. A URL that starts with // gets https.
+func splitServerURL(text string) server {
+	scheme, rest, hasSlashes := strings.Cut(text, "//")
+	isAbsolute := hasSlashes && !strings.Contains(scheme, "/")
+	if !isAbsolute {
+		return server{basePath: cleanBasePath(text)}
+	}
+
+	host, path, _ := strings.Cut(rest, "/")
+	return server{
+		origin:   cmp.Or(scheme, "https:") + "//" + host,
+		basePath: cleanBasePath(path),
+	}
+}
+
+// cleanBasePath turns v1, ./v1 and /v1/ into /v1, and / into "".
+func cleanBasePath(path string) string {
+	return strings.TrimRight("/"+strings.TrimLeft(path, "./"), "/")
 }

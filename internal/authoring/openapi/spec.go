@@ -1,150 +1,110 @@
 package openapi
 
 import (
-	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
-	"strings"
-
-	"github.com/pb33f/libopenapi/datamodel"
 
 	"toolgate/internal/authoring/docfile"
-	"toolgate/internal/base/jsontree"
 )
 
-// node is a part of an OpenAPI file, or of a schema made from one.
-type node = jsontree.Value
-
-var specFile = docfile.Rules{MaxBytes: 64 << 20, MaxDepth: 256, LastKeyWins: true}
+// specRules are looser than those of a service file, because a spec is usually someone else's.
+var specRules = docfile.Rules{
+	MaxBytes:    64 << 20,
+	MaxDepth:    256,
+	LastKeyWins: true,
+}
 
 // spec is an OpenAPI file with the files that it refers to.
 //
-// libopenapi parses and identifies it. References are followed here, one at a time: the library's
-// own model resolves them all or fails, where one broken reference should cost one operation.
+// A reference is followed only when an operation needs it, so one that is broken costs the
+// operations that use it and no others.
 type spec struct {
-	root    *node
-	swagger bool // 2.0
-	dir     *os.Root
-	// files holds each file by its path from dir, and origins the file of each $ref outside the main one.
-	files   map[string]loaded
-	origins map[*node]string
-	main    string
-	targets map[[2]string]loaded
-	flats   map[*node]loaded
+	root *node
+	// isSwagger is true for version 2.0, and false for OpenAPI 3.
+	isSwagger bool
+
+	// folder holds the main file. No file outside it can be opened through it.
+	folder *os.Root
+	// mainFile is the name of the main file in folder.
+	mainFile string
+	// fileOfRef holds the file in which each $ref stands, unless that is the main file.
+	fileOfRef map[*node]string
+
+	// files caches each file that was read, by its path from folder.
+	files map[string]cached
+	// targets caches what each reference points to.
+	targets map[reference]cached
+	// flattened caches what flatten made of each schema.
+	flattened map[*node]cached
 }
 
-type loaded struct {
+// cached is the outcome of work that is done only once, whether it succeeds or not.
+type cached struct {
 	value *node
 	err   error
 }
 
-var knownVersion = regexp.MustCompile(`^(2(\.0)?|3(\.[012](\..*)?)?)$`)
-
+// openSpec reads the main file of a spec. The caller must close the spec's folder.
 func openSpec(file string) (*spec, error) {
-	data, err := docfile.Text(os.Open, file, specFile)
+	root, err := readMainFile(file)
 	if err != nil {
 		return nil, err
 	}
-	notOpenAPI := fmt.Errorf("%s is not an OpenAPI file: it has no openapi (3.0 to 3.2) or swagger (2.0) version at its top", file)
-	info, err := datamodel.ExtractSpecInfoWithConfig(data, &datamodel.DocumentConfiguration{SkipJSONConversion: true})
+
+	folder, err := os.OpenRoot(filepath.Dir(file))
 	if err != nil {
-		if _, err := docfile.Parse(data, docfile.IsJSONName(file), specFile); err != nil { // for the line
-			return nil, fmt.Errorf("%w, so this is not an OpenAPI file", docfile.Locate(file, err))
-		}
-		return nil, notOpenAPI
+		return nil, err
 	}
-	root, err := docfile.FromNode(info.RootNode, specFile)
+
+	mainFile := filepath.Base(file)
+	return &spec{
+		root:      root,
+		isSwagger: root.Get("openapi") == nil,
+		folder:    folder,
+		mainFile:  mainFile,
+		fileOfRef: map[*node]string{},
+		files:     map[string]cached{mainFile: {value: root}},
+		targets:   map[reference]cached{},
+		flattened: map[*node]cached{},
+	}, nil
+}
+
+// readMainFile returns the content of a file if it is a spec of a version that can be imported. The
+// content decides whether it is JSON or YAML, whatever the file's name says.
+func readMainFile(file string) (*node, error) {
+	data, err := docfile.Text(os.Open, file, specRules)
 	if err != nil {
+		return nil, err
+	}
+
+	root, err := docfile.ParseLenient(data, specRules)
+	if err != nil {
+		if declaredVersion(docfile.TopScalars(data)) == "" {
+			return nil, explainOtherFile(file, data)
+		}
 		return nil, docfile.Locate(file, err)
 	}
-	if !knownVersion.MatchString(info.Version) || root.Get("openapi") == nil && root.Get("swagger") == nil {
-		return nil, notOpenAPI
+
+	if declaredVersion(root) == "" {
+		return nil, explainOtherFile(file, data)
 	}
-	s := &spec{
-		root: root, swagger: root.Get("openapi") == nil, main: filepath.Base(file),
-		origins: map[*node]string{}, targets: map[[2]string]loaded{}, flats: map[*node]loaded{},
+	if !isSupported(root) {
+		return nil, noVersionError(file)
 	}
-	s.files = map[string]loaded{s.main: {value: root}}
-	s.dir, err = os.OpenRoot(filepath.Dir(file))
-	return s, err
+	return root, nil
 }
 
-// follow returns what v stands for, which is v itself unless it is a reference.
-func (s *spec) follow(v *node) (_ *node, err error) {
-	for range jsontree.MaxDepth {
-		ref := v.Get("$ref")
-		if !ref.Is(jsontree.String) {
-			return v, nil
-		}
-		if v, err = s.target(ref); err != nil {
-			return nil, err
-		}
+// explainOtherFile says why a file in which no version was found is not a spec. A mistake in its
+// syntax may be the reason, so the strict parser is asked for one.
+func explainOtherFile(file string, data []byte) error {
+	if _, err := docfile.Parse(data, docfile.IsJSONName(file), specRules); err != nil {
+		return fmt.Errorf("%w, so this is not an OpenAPI file", docfile.Locate(file, err))
 	}
-	return nil, errors.New("a $ref leads back to itself")
+	return noVersionError(file)
 }
 
-// target returns what the string of a $ref points to.
-func (s *spec) target(ref *node) (*node, error) {
-	key := [2]string{s.origins[ref], ref.Text}
-	found, known := s.targets[key]
-	if !known {
-		if found.value, found.err = s.find(key[0], ref.Text); found.err != nil {
-			found.err = fmt.Errorf("the $ref %.200q %w", ref.Text, found.err)
-		}
-		s.targets[key] = found
-	}
-	return found.value, found.err
-}
-
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
-}
-
-func (s *spec) find(from, ref string) (*node, error) {
-	file, fragment, _ := strings.Cut(ref, "#")
-	switch {
-	case strings.Contains(file, ":") || strings.HasPrefix(file, "/"):
-		return nil, errors.New("is a URL or an absolute path, and those are never read")
-	case file != "":
-		file = path.Join(path.Dir(from), unescape(file))
-	case from != "":
-		file = from
-	default:
-		file = s.main
-	}
-	root, err := s.file(file)
-	if err != nil {
-		return nil, fmt.Errorf("cannot be read from the spec's own folder: %w", err)
-	}
-	if pointer, ok := jsontree.ParsePointer(unescape(fragment)); ok && root.At(pointer) != nil {
-		return root.At(pointer), nil
-	}
-	return nil, errors.New("points to nothing")
-}
-
-func (s *spec) file(name string) (*node, error) {
-	f, known := s.files[name]
-	if !known {
-		if f.value, f.err = docfile.Read(s.dir.Open, filepath.FromSlash(name), specFile); f.err == nil {
-			s.noteOrigins(f.value, name)
-		}
-		s.files[name] = f
-	}
-	return f.value, f.err
-}
-
-func (s *spec) noteOrigins(v *node, file string) {
-	if ref := v.Get("$ref"); ref != nil {
-		s.origins[ref] = file
-	}
-	for _, item := range v.Items {
-		s.noteOrigins(item, file)
-	}
+func noVersionError(file string) error {
+	return fmt.Errorf("%s is not an OpenAPI file: "+
+		"it has no openapi (3.0 to 3.2) or swagger (2.0) version at its top", file)
 }

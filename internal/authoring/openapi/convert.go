@@ -1,0 +1,148 @@
+package openapi
+
+import (
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"toolgate/internal/authoring/lint"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// conversion is one operation as the service document has it.
+type conversion struct {
+	written *node
+	// contract is the same operation as lint decoded it.
+	contract *contract.Contract
+	// leftOut names each optional part that is not offered, with the reason.
+	leftOut []string
+}
+
+// convert writes one operation of the document, or says why there can be none. The service is the
+// document without its operations.
+func (s *spec) convert(op *operation, service *node, options Options) (*conversion, error) {
+	if op.skipReason != nil {
+		return nil, op.skipReason
+	}
+
+	in, err := s.collectInput(op, service.Get("auth"))
+	if err != nil {
+		return nil, err
+	}
+	inputSchema, err := s.writeInputSchema(in.args)
+	if err != nil {
+		return nil, err
+	}
+	params := writeParams(in.args, op.method)
+
+	written := jsontree.NewObject()
+	addString(written, "id", op.id)
+	onlyReads := op.method == http.MethodGet || op.method == http.MethodHead
+	if onlyReads || options.Writes {
+		addString(written, "tool", op.toolName(options.Service))
+	}
+	addString(written, "purpose", op.purpose())
+	addString(written, "method", op.method)
+	addString(written, "path", op.basePath+op.pathTemplate())
+	if in.bodyType != "" {
+		addString(written, "body_type", in.bodyType)
+	}
+	written.Add("input_schema", inputSchema)
+	if len(params.Keys) > 0 {
+		written.Add("params", params)
+	}
+
+	checked, err := passLint(service, written, in)
+	if err != nil {
+		return nil, err
+	}
+	return &conversion{written: written, contract: checked, leftOut: in.leftOut}, nil
+}
+
+// passLint checks a written operation as the admin API will, in a document of its own. It removes
+// what lint refuses if the operation can do without it, and checks again. If nothing can be removed,
+// the first fault is its error.
+func passLint(service, written *node, in *input) (*contract.Contract, error) {
+	document := service.Copy().Add("operations", jsontree.NewArray(written))
+	for {
+		doc, report := lint.Parse(document)
+		if doc != nil {
+			return doc.Contract(0), nil
+		}
+
+		faults := relativeToOperation(report.Faults)
+		removedAny := false
+		for _, fault := range faults {
+			if removeDefault(written, fault) || removeArgument(written, fault, in) {
+				removedAny = true
+			}
+		}
+		if !removedAny {
+			return nil, errors.New(faults[0].String())
+		}
+	}
+}
+
+// relativeToOperation makes the places of faults start at the document's only operation.
+func relativeToOperation(faults []contract.Finding) []contract.Finding {
+	relative := slices.Clone(faults)
+	for i, fault := range faults {
+		relative[i].Place = strings.TrimPrefix(fault.Place, "/operations/0")
+	}
+	return relative
+}
+
+// These match the places in an operation at which a fault concerns one argument, and capture its
+// name. The names that nameArguments gives need no unescaping.
+var (
+	atDefault  = regexp.MustCompile(`^/\w+/properties/([^/]+)/default$`)
+	atProperty = regexp.MustCompile(`^/\w+/properties/([^/]+)$`)
+	atParam    = regexp.MustCompile(`^/params/([^/]+)`)
+)
+
+// argumentAt returns the name that one of those patterns captures from a place, or "".
+func argumentAt(pattern *regexp.Regexp, place string) string {
+	match := pattern.FindStringSubmatch(place)
+	if match == nil {
+		return ""
+	}
+	return match[1]
+}
+
+// removeDefault removes the argument's default at which a fault lies, and reports whether it did.
+func removeDefault(written *node, fault contract.Finding) bool {
+	name := argumentAt(atDefault, fault.Place)
+	property := written.Get("input_schema").Get("properties").Get(name)
+	if property.Get("default") == nil {
+		return false
+	}
+
+	property.Delete("default")
+	return true
+}
+
+// removeArgument removes the optional argument at which a fault lies, and reports whether it did.
+func removeArgument(written *node, fault contract.Finding, in *input) bool {
+	name := argumentAt(atProperty, fault.Place)
+	if name == "" {
+		name = argumentAt(atParam, fault.Place)
+	}
+
+	inputSchema := written.Get("input_schema")
+	properties := inputSchema.Get("properties")
+	isRequired := slices.Contains(inputSchema.Get("required").Strings(), name)
+	if properties.Get(name) == nil || isRequired {
+		return false
+	}
+
+	properties.Delete(name)
+	params := written.Get("params")
+	if params != nil {
+		params.Delete(name)
+	}
+	in.leaveOut("the argument %s: %s", name, fault.Message)
+	return true
+}
