@@ -102,6 +102,7 @@ func parseLenientJSON(data []byte, maxDepth int) (*jsontree.Value, bool) {
 	reader := jsonReader{
 		decoder:  jsontext.NewDecoder(bytes.NewBuffer(data), options...),
 		maxDepth: maxDepth,
+		texts:    map[string]string{},
 	}
 	tree, err := reader.readValue()
 	if err != nil {
@@ -122,6 +123,18 @@ var errTooDeep = errors.New("the JSON is nested too deeply")
 type jsonReader struct {
 	decoder  *jsontext.Decoder
 	maxDepth int
+	// texts holds one copy of each key and string, as a large file repeats most of them many times.
+	texts map[string]string
+}
+
+// textOf returns the content of a string token, sharing the memory of any equal one before it.
+func (r *jsonReader) textOf(token jsontext.Token) string {
+	text := token.String()
+	if earlier, ok := r.texts[text]; ok {
+		return earlier
+	}
+	r.texts[text] = text
+	return text
 }
 
 func (r *jsonReader) readValue() (*jsontree.Value, error) {
@@ -139,7 +152,7 @@ func (r *jsonReader) readValue() (*jsontree.Value, error) {
 	case jsontext.KindBeginArray:
 		return r.readArray()
 	case jsontext.KindString:
-		return jsontree.NewString(token.String()), nil
+		return jsontree.NewString(r.textOf(token)), nil
 	case jsontext.KindNumber:
 		return &jsontree.Value{Kind: jsontree.Number, Text: token.String()}, nil
 	case jsontext.KindTrue, jsontext.KindFalse:
@@ -159,7 +172,7 @@ func (r *jsonReader) readObject() (*jsontree.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		key := token.String()
+		key := r.textOf(token)
 
 		item, err := r.readValue()
 		if err != nil {
