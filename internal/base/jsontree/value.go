@@ -5,6 +5,7 @@ package jsontree
 import (
 	"encoding/json"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -22,58 +23,95 @@ const (
 	Object
 )
 
-func (k Kind) String() string {
-	return [...]string{"null", "boolean", "number", "string", "array", "object"}[k]
+var kindNames = [...]string{
+	Null:   "null",
+	Bool:   "boolean",
+	Number: "number",
+	String: "string",
+	Array:  "array",
+	Object: "object",
 }
 
-// Value is one JSON value. A nil *Value stands for an absent one, and every method that only
-// reads accepts it.
+// String returns the type's name as JSON Schema spells it.
+func (k Kind) String() string {
+	return kindNames[k]
+}
+
+// Value is one JSON value.
+//
+// A nil *Value stands for an absent one. The methods that ask about a value accept nil and any
+// kind, so lookups can be chained without checks: v.Get("a").Get("b").Str().
 type Value struct {
-	Kind  Kind
-	Line  int32    // in the source, from 1; for an object's member, the line of its key
-	Text  string   // a string's content, or the literal of any other scalar
-	Keys  []string // an object's keys
-	Items []*Value // an array's elements, or an object's values in the order of Keys
+	Kind Kind
+	// Line is where the value stands in its source, counted from 1. For an object's member it is
+	// the line of the key.
+	Line int32
+	// Text is a string's content, or the literal of a number, a boolean or null.
+	Text string
+	// Keys holds an object's keys, in order.
+	Keys []string
+	// Items holds an array's elements, or an object's values in the order of Keys.
+	Items []*Value
 }
 
 // NewString returns s as a value.
-func NewString(s string) *Value { return &Value{Kind: String, Text: s} }
+func NewString(s string) *Value {
+	return &Value{Kind: String, Text: s}
+}
 
 // NewInt returns n as a value.
-func NewInt(n int64) *Value { return &Value{Kind: Number, Text: strconv.FormatInt(n, 10)} }
+func NewInt(n int64) *Value {
+	return &Value{Kind: Number, Text: strconv.FormatInt(n, 10)}
+}
 
 // NewBool returns b as a value.
-func NewBool(b bool) *Value { return &Value{Kind: Bool, Text: strconv.FormatBool(b)} }
+func NewBool(b bool) *Value {
+	return &Value{Kind: Bool, Text: strconv.FormatBool(b)}
+}
 
 // NewNull returns JSON's null.
-func NewNull() *Value { return &Value{Kind: Null, Text: "null"} }
+func NewNull() *Value {
+	return &Value{Kind: Null, Text: "null"}
+}
 
 // NewArray returns an array of items.
-func NewArray(items ...*Value) *Value { return &Value{Kind: Array, Items: items} }
+func NewArray(items ...*Value) *Value {
+	return &Value{Kind: Array, Items: items}
+}
 
 // NewStrings returns an array of strings.
 func NewStrings(texts ...string) *Value {
 	array := NewArray()
-	for _, s := range texts {
-		array.Items = append(array.Items, NewString(s))
+	for _, text := range texts {
+		array.Items = append(array.Items, NewString(text))
 	}
 	return array
 }
 
 // NewObject returns an empty object.
-func NewObject() *Value { return &Value{Kind: Object} }
+func NewObject() *Value {
+	return &Value{Kind: Object}
+}
 
 // Is reports whether v is present and of kind k.
-func (v *Value) Is(k Kind) bool { return v != nil && v.Kind == k }
+func (v *Value) Is(k Kind) bool {
+	return v != nil && v.Kind == k
+}
 
 // IsNull reports whether v is null or absent.
-func (v *Value) IsNull() bool { return v == nil || v.Kind == Null }
+func (v *Value) IsNull() bool {
+	return v == nil || v.Kind == Null
+}
 
 // IsScalar reports whether v is a string, number or boolean.
-func (v *Value) IsScalar() bool { return v.Is(String) || v.Is(Number) || v.Is(Bool) }
+func (v *Value) IsScalar() bool {
+	return v.Is(String) || v.Is(Number) || v.Is(Bool)
+}
 
 // IsTrue reports whether v is the boolean true.
-func (v *Value) IsTrue() bool { return v.Is(Bool) && v.Text == "true" }
+func (v *Value) IsTrue() bool {
+	return v.Is(Bool) && v.Text == "true"
+}
 
 // Str returns a string's content, and "" for anything else.
 func (v *Value) Str() string {
@@ -88,6 +126,7 @@ func (v *Value) Strings() []string {
 	if v.Is(String) {
 		return []string{v.Text}
 	}
+
 	var texts []string
 	for _, item := range v.Elements() {
 		if item.Is(String) {
@@ -97,6 +136,9 @@ func (v *Value) Strings() []string {
 	return texts
 }
 
+// maxExactFloat ends the range in which a float64 holds every whole number exactly.
+const maxExactFloat = 1 << 53
+
 // Int returns a whole number, however it is spelt: 2, 2.0 or 2e0.
 func (v *Value) Int() (int64, bool) {
 	if !v.Is(Number) {
@@ -105,8 +147,9 @@ func (v *Value) Int() (int64, bool) {
 	if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
 		return n, true
 	}
+
 	f, err := strconv.ParseFloat(v.Text, 64)
-	if err != nil || f < -(1<<53) || f > 1<<53 || f != float64(int64(f)) {
+	if err != nil || math.Abs(f) > maxExactFloat || f != math.Trunc(f) {
 		return 0, false
 	}
 	return int64(f), true
@@ -141,91 +184,51 @@ func (v *Value) Members() iter.Seq2[string, *Value] {
 
 // Get returns an object's member, or nil.
 func (v *Value) Get(key string) *Value {
-	if i := slices.Index(v.Names(), key); i >= 0 {
-		return v.Items[i]
+	i := slices.Index(v.Names(), key)
+	if i < 0 {
+		return nil
 	}
-	return nil
+	return v.Items[i]
 }
 
 // Add appends a member whose key the object is known not to have, and returns the object.
 func (v *Value) Add(key string, item *Value) *Value {
-	v.Keys, v.Items = append(v.Keys, key), append(v.Items, item)
+	v.Keys = append(v.Keys, key)
+	v.Items = append(v.Items, item)
 	return v
 }
 
 // Set replaces a member in its place or appends it, and returns the object.
 func (v *Value) Set(key string, item *Value) *Value {
-	if i := slices.Index(v.Keys, key); i >= 0 {
-		v.Items[i] = item
-		return v
+	i := slices.Index(v.Keys, key)
+	if i < 0 {
+		return v.Add(key, item)
 	}
-	return v.Add(key, item)
+	v.Items[i] = item
+	return v
 }
 
 // Delete removes an object's member, if it is there.
 func (v *Value) Delete(key string) {
-	if i := slices.Index(v.Keys, key); i >= 0 {
-		v.Keys, v.Items = slices.Delete(v.Keys, i, i+1), slices.Delete(v.Items, i, i+1)
+	i := slices.Index(v.Keys, key)
+	if i < 0 {
+		return
 	}
+	v.Keys = slices.Delete(v.Keys, i, i+1)
+	v.Items = slices.Delete(v.Items, i, i+1)
 }
 
-// Copy returns a value whose members can be added, set and deleted without changing v.
-// The members themselves are shared.
+// Copy returns a value whose members can be added, set and deleted without changing v. The members
+// themselves are shared. v must not be nil.
 func (v *Value) Copy() *Value {
-	c := *v
-	c.Keys, c.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
-	return &c
+	copied := *v
+	copied.Keys = slices.Clone(v.Keys)
+	copied.Items = slices.Clone(v.Items)
+	return &copied
 }
 
-// Equal reports whether two values mean the same: key order and the spelling of a number aside.
-func Equal(a, b *Value) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	if a.Kind != b.Kind || len(a.Items) != len(b.Items) {
-		return false
-	}
-	switch a.Kind {
-	case Array:
-		return slices.EqualFunc(a.Items, b.Items, Equal)
-	case Object:
-		for key, item := range a.Members() {
-			if !Equal(item, b.Get(key)) {
-				return false
-			}
-		}
-		return true
-	case Number:
-		return a.Text == b.Text || sameNumber(a, b)
-	default:
-		return a.Text == b.Text
-	}
-}
-
-// Distinct returns values with each repeated one left out.
-func Distinct(values []*Value) (distinct []*Value) {
-	alike := map[string][]*Value{} // only strings can be told apart by their text alone
-	for _, v := range values {
-		if !slices.ContainsFunc(alike[v.Str()], func(other *Value) bool { return Equal(v, other) }) {
-			alike[v.Str()], distinct = append(alike[v.Str()], v), append(distinct, v)
-		}
-	}
-	return distinct
-}
-
-// sameNumber compares whole numbers exactly, as two long ids can share one float64.
-func sameNumber(a, b *Value) bool {
-	x, aWhole := a.Int()
-	y, bWhole := b.Int()
-	if aWhole || bWhole {
-		return aWhole && bWhole && x == y
-	}
-	f, errA := strconv.ParseFloat(a.Text, 64)
-	g, errB := strconv.ParseFloat(b.Text, 64)
-	return errA == nil && errB == nil && f == g && max(f, -f) < 1<<53
-}
-
-// Any converts v to the maps, slices and json.Numbers that the schema validator reads.
+// Any converts v to the maps, slices and json.Numbers that the schema validator reads. v must not
+// be nil.
 func (v *Value) Any() any {
 	switch v.Kind {
 	case Bool:

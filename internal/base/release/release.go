@@ -9,26 +9,45 @@ import (
 // Name is the server's name, as MCP clients and upstreams see it.
 const Name = "toolgate"
 
+// sdkModule is the MCP library that the server is built on.
+const sdkModule = "github.com/mark3labs/mcp-go"
+
 // ProtocolVersions lists the MCP revisions that are served, newest first.
 var ProtocolVersions = []string{"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26"}
 
-// Build is the module's version or the commit that it was built from, or "dev".
+// Build returns the module's version or the commit that it was built from, or "dev".
 var Build = sync.OnceValue(func() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "dev"
+	return buildName(buildInfo())
 })
 
-// SDK names the MCP library and its version.
+// SDK names the MCP library and, if the binary records it, its version.
 func SDK() string {
-	const path = "github.com/mark3labs/mcp-go"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, dep := range info.Deps {
-			if dep.Path == path {
-				return path + " " + dep.Version
-			}
+	return sdkName(buildInfo())
+}
+
+// buildInfo returns what the linker recorded in this binary, which may be nothing.
+func buildInfo() *debug.BuildInfo {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return &debug.BuildInfo{}
+	}
+	return info
+}
+
+func buildName(info *debug.BuildInfo) string {
+	// Go records "(devel)" for a build that has no version control information.
+	version := info.Main.Version
+	if version == "" || version == "(devel)" {
+		return "dev"
+	}
+	return version
+}
+
+func sdkName(info *debug.BuildInfo) string {
+	for _, module := range info.Deps {
+		if module.Path == sdkModule {
+			return sdkModule + " " + module.Version
 		}
 	}
-	return path
+	return sdkModule
 }

@@ -8,8 +8,8 @@ import (
 	"toolgate/internal/base/jsontree"
 )
 
-// Walk calls visit for root and for each object schema within it. It looks only where schemas
-// stand, so a property that is named like a keyword is not taken for one.
+// Walk calls visit for root and for each schema within it that is an object, parents first. It
+// looks only where schemas stand, so a property that is named like a keyword is not taken for one.
 func Walk(root *jsontree.Value, visit func(at jsontree.Pointer, node *jsontree.Value)) {
 	walk(nil, root, visit)
 }
@@ -19,14 +19,14 @@ func walk(at jsontree.Pointer, node *jsontree.Value, visit func(jsontree.Pointer
 		return
 	}
 	visit(at, node)
+
 	for keyword, value := range node.Members() {
-		switch keyword {
-		case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
+		switch {
+		case holdsSchemasByName(keyword):
 			for name, child := range value.Members() {
 				walk(at.Child(keyword, name), child, visit)
 			}
-		case "allOf", "anyOf", "oneOf", "prefixItems", "items", "additionalItems", "contains", "not", "if", "then", "else",
-			"additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties", "contentSchema":
+		case holdsSchemaOrList(keyword):
 			walk(at.Child(keyword), value, visit)
 			for i, child := range value.Elements() {
 				walk(at.Child(keyword, strconv.Itoa(i)), child, visit)
@@ -35,19 +35,59 @@ func walk(at jsontree.Pointer, node *jsontree.Value, visit func(jsontree.Pointer
 	}
 }
 
-// Keyword returns a keyword of node, a schema within root, looking through local references.
+// holdsSchemasByName reports whether a keyword's value is an object whose members are schemas.
+func holdsSchemasByName(keyword string) bool {
+	switch keyword {
+	case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
+		return true
+	default:
+		return false
+	}
+}
+
+// holdsSchemaOrList reports whether a keyword's value is a schema or an array of schemas.
+func holdsSchemaOrList(keyword string) bool {
+	switch keyword {
+	case "allOf", "anyOf", "oneOf", "not", "if", "then", "else",
+		"prefixItems", "items", "additionalItems", "unevaluatedItems", "contains",
+		"additionalProperties", "unevaluatedProperties", "propertyNames", "contentSchema":
+		return true
+	default:
+		return false
+	}
+}
+
+// maxReferences bounds a chain of references, which may form a cycle.
+const maxReferences = jsontree.MaxDepth
+
+// Keyword returns a keyword of node, a schema within root, or nil. If node lacks the keyword, it
+// is looked for in the schema that node's $ref names.
 func Keyword(root, node *jsontree.Value, keyword string) *jsontree.Value {
-	for range jsontree.MaxDepth { // references may form a cycle
-		if value := node.Get(keyword); value != nil {
+	for range maxReferences {
+		value := node.Get(keyword)
+		if value != nil {
 			return value
 		}
-		fragment, local := strings.CutPrefix(node.Get("$ref").Str(), "#")
-		fragment, err := url.PathUnescape(fragment)
-		pointer, ok := jsontree.ParsePointer(fragment)
-		if !local || err != nil || !ok {
-			break
+
+		target, ok := localReference(node)
+		if !ok {
+			return nil
 		}
-		node = root.At(pointer)
+		node = root.At(target)
 	}
 	return nil
+}
+
+// localReference returns the place that node's $ref names, if it has the form #/json/pointer.
+func localReference(node *jsontree.Value) (jsontree.Pointer, bool) {
+	fragment, isLocal := strings.CutPrefix(node.Get("$ref").Str(), "#")
+	if !isLocal {
+		return nil, false
+	}
+
+	pointer, err := url.PathUnescape(fragment)
+	if err != nil {
+		return nil, false
+	}
+	return jsontree.ParsePointer(pointer)
 }

@@ -8,16 +8,26 @@ type Code string
 
 // The outcomes that a tool result can carry.
 const (
-	OK                Code = "ok"
-	InvalidArgument   Code = "invalid_argument"
-	NotAvailable      Code = "not_available"
-	DeadlineExceeded  Code = "deadline_exceeded"
+	// OK is a success.
+	OK Code = "ok"
+	// InvalidArgument means that the contract or the upstream refused the arguments.
+	InvalidArgument Code = "invalid_argument"
+	// NotAvailable means that the upstream has no such record, or will not show it.
+	NotAvailable Code = "not_available"
+	// DeadlineExceeded means that the upstream did not finish its answer in time.
+	DeadlineExceeded Code = "deadline_exceeded"
+	// ContractViolation means that the reply broke the contract and was withheld.
 	ContractViolation Code = "contract_violation"
-	StaleData         Code = "stale_data"
-	VersionMismatch   Code = "version_mismatch"
-	RateLimited       Code = "rate_limited"
-	UpstreamError     Code = "upstream_error"
-	Internal          Code = "internal"
+	// StaleData means that the reply was older than the contract allows and was withheld.
+	StaleData Code = "stale_data"
+	// VersionMismatch means that the call pinned a digest which the tool no longer has.
+	VersionMismatch Code = "version_mismatch"
+	// RateLimited means that the caller's quota or the upstream's is used up.
+	RateLimited Code = "rate_limited"
+	// UpstreamError is any other failure of the upstream, or of the way to it.
+	UpstreamError Code = "upstream_error"
+	// Internal is a failure of the gateway itself.
+	Internal Code = "internal"
 )
 
 // The outcomes that only a record can carry.
@@ -30,41 +40,61 @@ const (
 
 // Codes lists the codes of tool errors.
 var Codes = []Code{
-	InvalidArgument, NotAvailable, DeadlineExceeded, ContractViolation, StaleData,
-	VersionMismatch, RateLimited, UpstreamError, Internal,
+	InvalidArgument,
+	NotAvailable,
+	DeadlineExceeded,
+	ContractViolation,
+	StaleData,
+	VersionMismatch,
+	RateLimited,
+	UpstreamError,
+	Internal,
 }
 
-// Error is a failed call. It has two audiences, and neither text may cross to the other.
+// Error is a failed call. It has a text for the model and a text for the operator, and neither may
+// be shown to the other.
 type Error struct {
 	Code Code
 	// Message tells the model what happened and what to do. It holds nothing of a refused reply.
 	Message string
 	// Reason is the true cause, for the record and the log. It holds no argument's value, no part
 	// of a reply and no secret.
-	Reason    string
+	Reason string
+	// Retryable is whether the same call could succeed later.
 	Retryable bool
 }
 
-func (e *Error) Error() string { return string(e.Code) + ": " + e.Reason }
+// Error returns the code and the reason, which are safe to log.
+func (e *Error) Error() string {
+	return string(e.Code) + ": " + e.Reason
+}
 
-// Invalid refuses the model's arguments.
+// Invalid refuses the model's arguments. The formatted message may quote them, and reason must not.
 func Invalid(reason, format string, args ...any) *Error {
-	return &Error{Code: InvalidArgument, Reason: reason, Message: fmt.Sprintf(format, args...)}
+	return &Error{
+		Code:    InvalidArgument,
+		Message: fmt.Sprintf(format, args...),
+		Reason:  reason,
+	}
 }
 
 // Violation refuses a reply. The model learns the reason too, so it must not quote the reply.
 func Violation(format string, args ...any) *Error {
 	reason := fmt.Sprintf(format, args...)
 	return &Error{
-		Code: ContractViolation, Reason: reason,
-		Message: "the reply was withheld because it breaks the approved contract: " + reason + ". Tell the user that the result is not known.",
+		Code: ContractViolation,
+		Message: "the reply was withheld because it breaks the approved contract: " + reason +
+			". Tell the user that the result is not known.",
+		Reason: reason,
 	}
 }
 
-// GatewayFailure is the gateway's own failure.
+// GatewayFailure reports the gateway's own failure. The model does not learn the reason.
 func GatewayFailure(reason string) *Error {
 	return &Error{
-		Code: Internal, Reason: reason, Retryable: true,
-		Message: "the gateway failed. If it happens again, give the trace id to its administrator.",
+		Code:      Internal,
+		Message:   "the gateway failed. If it happens again, give the trace id to its administrator.",
+		Reason:    reason,
+		Retryable: true,
 	}
 }

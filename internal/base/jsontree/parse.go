@@ -1,0 +1,190 @@
+package jsontree
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// MaxDepth is the deepest nesting of arrays and objects that Parse accepts.
+const MaxDepth = 64
+
+// SyntaxError says why and where a text is not acceptable JSON.
+type SyntaxError struct {
+	Line   int
+	Reason string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("line %d: %s", e.Line, e.Reason)
+}
+
+// decoders lets one parse reuse the buffers of another, as every call parses its arguments.
+var decoders = sync.Pool{
+	New: func() any {
+		return new(jsontext.Decoder)
+	},
+}
+
+// Parse reads exactly one JSON value. It refuses what two readers could understand differently:
+// a repeated key and invalid UTF-8. Its error is a *SyntaxError.
+func Parse(data []byte) (*Value, error) {
+	return ParseDepth(data, MaxDepth)
+}
+
+// ParseDepth is Parse with another limit on nesting.
+func ParseDepth(data []byte, maxDepth int) (*Value, error) {
+	decoder := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(data))
+
+	p := parser{
+		data:     data,
+		decoder:  decoder,
+		maxDepth: maxDepth,
+		line:     1,
+	}
+	value, err := p.readValue()
+	if err != nil {
+		return nil, p.syntaxError(err)
+	}
+	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, p.syntaxError(errors.New("more text after the JSON value"))
+	}
+	return value, nil
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	parsed, err := Parse(data)
+	if err != nil {
+		return err
+	}
+	*v = *parsed
+	return nil
+}
+
+// parser builds a tree from a decoder's tokens, and notes the line of each value.
+type parser struct {
+	data     []byte
+	decoder  *jsontext.Decoder
+	maxDepth int
+
+	// counted is the offset up to which line ends have been counted, and line is the line there.
+	counted int64
+	line    int32
+}
+
+// readValue reads the next value with all that it holds.
+func (p *parser) readValue() (*Value, error) {
+	token, err := p.decoder.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+
+	value := &Value{Kind: kindOf(token), Line: p.currentLine()}
+	if value.Kind != Object && value.Kind != Array {
+		value.Text = token.String()
+		return value, nil
+	}
+
+	if p.decoder.StackDepth() > p.maxDepth {
+		return nil, fmt.Errorf("JSON is nested deeper than the limit of %d", p.maxDepth)
+	}
+	if value.Kind == Object {
+		return value, p.readMembers(value)
+	}
+	return value, p.readElements(value)
+}
+
+// kindOf returns the kind of the value that starts with token.
+func kindOf(token jsontext.Token) Kind {
+	switch token.Kind() {
+	case jsontext.KindBeginObject:
+		return Object
+	case jsontext.KindBeginArray:
+		return Array
+	case jsontext.KindString:
+		return String
+	case jsontext.KindNumber:
+		return Number
+	case jsontext.KindTrue, jsontext.KindFalse:
+		return Bool
+	default:
+		return Null
+	}
+}
+
+// readMembers reads the rest of an object, including its closing brace.
+func (p *parser) readMembers(object *Value) error {
+	for p.decoder.PeekKind() != jsontext.KindEndObject {
+		token, err := p.decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		key := token.String() // A token is valid only until the next read.
+		keyLine := p.currentLine()
+
+		item, err := p.readValue()
+		if err != nil {
+			return err
+		}
+		item.Line = keyLine
+		object.Add(key, item)
+	}
+
+	_, err := p.decoder.ReadToken()
+	return err
+}
+
+// readElements reads the rest of an array, including its closing bracket.
+func (p *parser) readElements(array *Value) error {
+	for p.decoder.PeekKind() != jsontext.KindEndArray {
+		item, err := p.readValue()
+		if err != nil {
+			return err
+		}
+		array.Items = append(array.Items, item)
+	}
+
+	_, err := p.decoder.ReadToken()
+	return err
+}
+
+// currentLine returns the line of the token that was read last.
+func (p *parser) currentLine() int32 {
+	return p.lineAt(p.decoder.InputOffset())
+}
+
+// lineAt returns the line of the byte at offset. It only counts onwards from the previous offset,
+// so that a whole parse looks at each byte once.
+func (p *parser) lineAt(offset int64) int32 {
+	if offset > p.counted && offset <= int64(len(p.data)) {
+		lineEnds := bytes.Count(p.data[p.counted:offset], []byte("\n"))
+		p.line += int32(lineEnds)
+		p.counted = offset
+	}
+	return p.line
+}
+
+// syntaxError gives an error its line, and words it for the author of the text.
+func (p *parser) syntaxError(err error) error {
+	offset := p.decoder.InputOffset()
+	reason := err.Error()
+
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset = syntax.ByteOffset
+		reason = syntax.Err.Error()
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			reason = fmt.Sprintf("the key %.80q is there twice", syntax.JSONPointer.LastToken())
+		}
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		reason = "the JSON ends too early"
+	}
+	return &SyntaxError{Line: int(p.lineAt(offset)), Reason: reason}
+}
