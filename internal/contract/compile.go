@@ -1,10 +1,9 @@
 package contract
 
 import (
-	"cmp"
 	"fmt"
-	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
@@ -14,165 +13,142 @@ import (
 // Compiled is a contract made ready for calls. It never changes, so it can be shared and cached.
 type Compiled struct {
 	*Contract
-	Input     *schema.Schema
-	Output    *schema.Schema // nil without result.schema
-	Base      string         // the base URL, percent-encoded, with no slash at the end
-	Path      Template
+	// Input validates the arguments.
+	Input *schema.Schema
+	// Output validates the final result. It is nil without result.schema.
+	Output *schema.Schema
+
+	// Base is the base URL, percent-encoded, with no slash at the end.
+	Base string
+	// Path is what follows Base.
+	Path Template
+	// Endpoints lists the hosts that a call reaches, in the order of Service.Endpoints.
 	Endpoints []Endpoint
-	// Arguments are the names that the root's properties list, in order.
+
+	// Arguments holds the declared arguments, in order: the names in the properties of the input
+	// schema's root.
 	Arguments []string
 	// Open is whether the root takes other arguments too.
 	Open bool
-	// Defaults fill omitted arguments.
+	// Defaults is an object of the values that fill omitted arguments.
 	Defaults *jsontree.Value
 	// WholeBody names the argument that is the whole body, if one is.
 	WholeBody string
 	// HasBodyFields is whether a declared argument or an injection is a field of the body.
 	HasBodyFields bool
-	// Fields is result.fields, and Selectable the values of result.select's enum.
-	Fields     []jsontree.Pointer
+
+	// Fields is result.fields.
+	Fields []jsontree.Pointer
+	// Selectable holds the values that the argument named by result.select can ask for.
 	Selectable []string
 
-	declared map[string]Param
-	// parameters holds the folded wire names of the declared query and body arguments.
-	parameters map[string]bool
-	reserved   reserved
+	// params holds the Param of each declared argument, with its place and wire name filled in.
+	params map[string]Param
+	// declaredNames holds the folded wire names of the declared query and body arguments.
+	declaredNames map[string]bool
+	reserved      reservedNames
 }
 
-// Compile prepares a stored contract. It applies none of Parse's rules beyond what a call needs,
-// so that a stricter release still serves what an earlier one published.
+// Compile prepares a stored contract. It applies none of lint's rules beyond what a call needs, so
+// that a stricter release still serves what an earlier one published.
 func Compile(c *Contract) (*Compiled, error) {
 	compiled, faults := CompileAll(c)
 	if len(faults) > 0 {
-		return nil, fmt.Errorf("%s: %s", faults[0].At, faults[0].Message)
+		first := faults[0]
+		return nil, fmt.Errorf("%s: %s", first.At, first.Message)
 	}
 	return compiled, nil
 }
 
 // CompileAll is Compile for lint: it returns every fault, and as much of the contract as it could
-// prepare. That is nil if the input schema or the path is unusable.
+// prepare. That is nil if the input schema or the path is unusable. The places of the faults are
+// relative to the operation.
 func CompileAll(c *Contract) (*Compiled, []schema.Fault) {
-	r := &compiler{}
-	compiled := r.compile(c, nil)
-	return compiled, r.faults
+	var parts compiler
+	input := parts.schema(c.InputSchema(), jsontree.Pointer{"input_schema"})
+	output := parts.outputSchema(c.Operation.Result.Schema)
+	fields := parts.fields(c.Operation.Result.Fields)
+	path, pathIsUsable := parts.path(c.Operation.Path)
+	if input == nil || !pathIsUsable {
+		return nil, parts.faults
+	}
+
+	compiled := &Compiled{
+		Contract:  c,
+		Input:     input,
+		Output:    output,
+		Base:      encodeBase(c.Service.BaseURL),
+		Path:      path,
+		Endpoints: c.Service.Endpoints(),
+		Fields:    fields,
+		reserved:  reserveNames(c, path),
+	}
+	compiled.bindArguments()
+	return compiled, parts.faults
 }
 
-type compiler struct{ faults []schema.Fault }
-
-func (r *compiler) fault(at jsontree.Pointer, format string, args ...any) {
-	r.faults = append(r.faults, schema.Fault{At: at, Message: fmt.Sprintf(format, args...)})
+// encodeBase returns a base URL in the form of Compiled.Base, or "" if it is no URL.
+func encodeBase(baseURL string) string {
+	base, err := url.Parse(baseURL)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimRight(base.String(), "/")
 }
 
-// compile returns nil if the input schema or the path is unusable.
-func (r *compiler) compile(c *Contract, at jsontree.Pointer) *Compiled {
-	op := &c.Operation
-	out := &Compiled{Contract: c, Endpoints: c.Service.Endpoints(), Defaults: jsontree.NewObject()}
-	if base, err := url.Parse(c.Service.BaseURL); err == nil {
-		out.Base = strings.TrimRight(base.String(), "/")
-	}
-	out.Input = r.compileSchema(c.InputSchema(), at.Child("input_schema"))
-	if op.Result.Schema != nil {
-		out.Output = r.compileSchema(op.Result.Schema, at.Child("result", "schema"))
-	}
-	for i, field := range op.Result.Fields {
-		out.Fields = append(out.Fields, r.pointer(field, at.Child("result", "fields", fmt.Sprint(i))))
-	}
-	var err error
-	if out.Path, err = ParseTemplate(op.Path); err != nil {
-		r.fault(at.Child("path"), "%v", err)
-	}
-	if err != nil || out.Input == nil {
-		return nil
-	}
-	out.reserved = reserve(c, out.Path)
-	out.bindArguments()
-	return out
+// compiler compiles the parts of an operation that can be at fault. It carries on after a fault,
+// so that an author learns of all of them at once.
+type compiler struct {
+	faults []schema.Fault
 }
 
-func (r *compiler) compileSchema(text []byte, at jsontree.Pointer) *schema.Schema {
+func (c *compiler) addFault(at jsontree.Pointer, message string) {
+	c.faults = append(c.faults, schema.Fault{At: at, Message: message})
+}
+
+// schema compiles the JSON Schema that stands at a place. It returns nil after a fault.
+func (c *compiler) schema(text []byte, at jsontree.Pointer) *schema.Schema {
 	source, err := jsontree.Parse(text)
 	if err != nil {
-		r.fault(at, "%v", err)
+		c.addFault(at, err.Error())
 		return nil
 	}
+
 	compiled, faults := schema.Compile(source)
-	for _, f := range faults {
-		r.fault(at.Child(f.At...), "not valid JSON Schema: %s", f.Message)
+	for _, fault := range faults {
+		c.addFault(at.Child(fault.At...), "not valid JSON Schema: "+fault.Message)
 	}
 	return compiled
 }
 
-func (r *compiler) pointer(text string, at jsontree.Pointer) jsontree.Pointer {
-	p, ok := jsontree.ParsePointer(text)
-	if !ok {
-		r.fault(at, "%q is not a JSON Pointer, such as /items/0/id", text)
+// outputSchema compiles result.schema, if there is one.
+func (c *compiler) outputSchema(text []byte) *schema.Schema {
+	if text == nil {
+		return nil
 	}
-	return p
+	return c.schema(text, jsontree.Pointer{"result", "schema"})
 }
 
-func (c *Compiled) bindArguments() {
-	root := c.Input.Source
-	c.declared, c.parameters = map[string]Param{}, map[string]bool{}
-	c.Open = TakesUnlisted(root)
-	c.Arguments = root.Get("properties").Names()
-	for name, property := range root.Get("properties").Members() {
-		p := c.complete(name, c.Operation.Params[name])
-		c.declared[name] = p
-		if p.In == InQuery || p.In == InBody {
-			c.parameters[FoldName(p.Name)] = true
+// fields reads result.fields. One at fault becomes nil, so that the others keep their indexes.
+func (c *compiler) fields(texts []string) []jsontree.Pointer {
+	var fields []jsontree.Pointer
+	for i, text := range texts {
+		field, ok := jsontree.ParsePointer(text)
+		if !ok {
+			at := jsontree.Pointer{"result", "fields", strconv.Itoa(i)}
+			c.addFault(at, fmt.Sprintf("%q is not a JSON Pointer, such as /items/0/id", text))
 		}
-		switch fallback := schema.Keyword(root, property, "default"); {
-		case p.In == InBody:
-			c.HasBodyFields = true
-		case p.In == InWholeBody:
-			c.WholeBody = name
-		case !fallback.IsNull():
-			c.Defaults.Add(name, fallback)
-		}
+		fields = append(fields, field)
 	}
-	for _, inject := range c.Injects() {
-		c.HasBodyFields = c.HasBodyFields || inject.In == InBody
-	}
-	if name := c.Operation.Result.Select; name != "" {
-		c.Selectable = schema.Keyword(root, c.Keyword(name, "items"), "enum").Strings()
-	}
+	return fields
 }
 
-// TakesUnlisted reports whether an input schema takes arguments that its root does not list.
-func TakesUnlisted(root *jsontree.Value) bool {
-	extra := root.Get("additionalProperties")
-	return extra.IsTrue() || extra.Is(jsontree.Object)
-}
-
-// complete fills in a param's wire name and place.
-func (c *Compiled) complete(argument string, p Param) Param {
-	p.Name = cmp.Or(p.Name, argument)
-	switch method := c.Operation.Method; {
-	case p.In != "":
-	case c.Path.Has(p.Name):
-		p.In = InPath
-	case method == http.MethodGet || method == http.MethodHead || method == http.MethodDelete:
-		p.In = InQuery
-	default:
-		p.In = InBody
+// path reads the operation's path, and reports whether it is usable.
+func (c *compiler) path(text string) (Template, bool) {
+	template, err := ParseTemplate(text)
+	if err != nil {
+		c.addFault(jsontree.Pointer{"path"}, err.Error())
+		return Template{}, false
 	}
-	return p
-}
-
-// Param returns how an argument goes on the wire, and whether the schema's root lists it.
-func (c *Compiled) Param(argument string) (p Param, declared bool) {
-	if p, declared = c.declared[argument]; declared {
-		return p, true
-	}
-	return c.complete(argument, Param{}), false
-}
-
-// Shadows reports whether a name that appears only at call time could be read as that of a
-// declared argument, whose schema it would then get around.
-func (c *Compiled) Shadows(name string) bool { return c.parameters[FoldName(name)] }
-
-// Keyword returns a keyword of a declared argument's schema, or nil.
-func (c *Compiled) Keyword(argument, keyword string) *jsontree.Value {
-	root := c.Input.Source
-	return schema.Keyword(root, root.Get("properties").Get(argument), keyword)
+	return template, true
 }

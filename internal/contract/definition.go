@@ -11,6 +11,7 @@ import (
 // DigestMetaKey is the _meta key under which a tool shows its version's digest, and a call pins it.
 const DigestMetaKey = "toolgate/digest"
 
+// definition is one entry of MCP's tools/list.
 type definition struct {
 	Name         string            `json:"name"`
 	Title        string            `json:"title"`
@@ -21,31 +22,47 @@ type definition struct {
 	Meta         map[string]string `json:"_meta"`
 }
 
+// annotations are MCP's hints, from which a client decides whether to ask its user before a call.
 type annotations struct {
 	ReadOnly    bool `json:"readOnlyHint"`
 	Destructive bool `json:"destructiveHint"`
 	Idempotent  bool `json:"idempotentHint"`
 }
 
-// Definition encodes the contract as an MCP tool. Only says whether its version has no other
-// operation, in which case the title need not name it.
-func (c *Contract) Definition(name, digest string, only bool) ([]byte, error) {
-	if !c.Mappable() { // one such tool makes some clients drop them all
+// Definition encodes the contract as the MCP tool called name. onlyOperation says whether its
+// version has no other operation, in which case the title need not name this one.
+func (c *Contract) Definition(name, digest string, onlyOperation bool) ([]byte, error) {
+	// One tool without an object root makes some clients drop the whole list.
+	if !c.Mappable() {
 		return nil, errors.New("its input schema has no object root")
 	}
-	op, readOnly := &c.Operation, c.Effect() == ReadOnly
+
 	title := c.Title() + " " + c.Service.Version
-	if !only {
-		title += ": " + op.ID
+	if !onlyOperation {
+		title += ": " + c.Operation.ID
 	}
+
 	return json.Marshal(definition{
-		Name: name, Title: title, Description: c.Title() + " (" + c.Service.Version + "): " + op.Purpose,
-		InputSchema: c.InputSchema(), OutputSchema: op.Result.Schema,
-		Annotations: annotations{
-			ReadOnly:    readOnly,
-			Destructive: !readOnly && op.Method != http.MethodPost,
-			Idempotent:  readOnly || op.Method == http.MethodPut || op.Method == http.MethodDelete,
-		},
-		Meta: map[string]string{DigestMetaKey: digest},
+		Name:         name,
+		Title:        title,
+		Description:  c.Title() + " (" + c.Service.Version + "): " + c.Operation.Purpose,
+		InputSchema:  c.InputSchema(),
+		OutputSchema: c.Operation.Result.Schema,
+		Annotations:  c.annotations(),
+		Meta:         map[string]string{DigestMetaKey: digest},
 	})
+}
+
+// annotations takes a write's hints from its method: a POST only adds, and a PUT or DELETE can be
+// repeated.
+func (c *Contract) annotations() annotations {
+	if c.Effect() == ReadOnly {
+		return annotations{ReadOnly: true, Idempotent: true}
+	}
+
+	method := c.Operation.Method
+	return annotations{
+		Destructive: method != http.MethodPost,
+		Idempotent:  method == http.MethodPut || method == http.MethodDelete,
+	}
 }

@@ -6,31 +6,45 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"toolgate/internal/contract"
 	"toolgate/internal/contracttest"
 )
 
-func TestEditorSchemaHasExactlyTheCodesFields(t *testing.T) {
-	root := contracttest.Tree(t, string(contract.FileSchema))
-	types := map[string]reflect.Type{
-		"": reflect.TypeFor[contract.Document](), "auth": reflect.TypeFor[contract.Auth](), "inject": reflect.TypeFor[contract.Inject](),
-		"operation": reflect.TypeFor[contract.Operation](), "param": reflect.TypeFor[contract.Param](), "result": reflect.TypeFor[contract.Result](),
-		"fresh": reflect.TypeFor[contract.Fresh](), "page": reflect.TypeFor[contract.Page](), "example": reflect.TypeFor[contract.Example](),
-		"persona": reflect.TypeFor[contract.Persona](),
-	}
-	for name, definition := range root.Get("$defs").Copy().Add("", root).Members() {
-		var fields []string
-		if types[name] != nil {
-			for _, field := range reflect.VisibleFields(types[name]) {
-				if !field.Anonymous {
-					fields = append(fields, strings.Split(field.Tag.Get("json"), ",")[0])
-				}
-			}
+// jsonNames returns the names under which a struct's fields are encoded.
+func jsonNames(structType reflect.Type) []string {
+	var names []string
+	for _, field := range reflect.VisibleFields(structType) {
+		if !field.Anonymous {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			names = append(names, name)
 		}
-		if diff := cmp.Diff(slices.Sorted(slices.Values(fields)), slices.Sorted(slices.Values(definition.Get("properties").Names()))); diff != "" {
-			t.Errorf("%q (-code +schema)\n%s", name, diff)
+	}
+	return names
+}
+
+func TestEditorSchemaHasExactlyTheCodesFields(t *testing.T) {
+	t.Parallel()
+	// A definition that is not listed here must have no properties.
+	fields := map[string][]string{
+		"document":  jsonNames(reflect.TypeFor[contract.Document]()),
+		"auth":      jsonNames(reflect.TypeFor[contract.Auth]()),
+		"inject":    jsonNames(reflect.TypeFor[contract.Inject]()),
+		"operation": jsonNames(reflect.TypeFor[contract.Operation]()),
+		"param":     jsonNames(reflect.TypeFor[contract.Param]()),
+		"result":    jsonNames(reflect.TypeFor[contract.Result]()),
+		"fresh":     jsonNames(reflect.TypeFor[contract.Fresh]()),
+		"page":      jsonNames(reflect.TypeFor[contract.Page]()),
+		"example":   jsonNames(reflect.TypeFor[contract.Example]()),
+		"persona":   jsonNames(reflect.TypeFor[contract.Persona]()),
+	}
+
+	root := contracttest.Tree(t, string(contract.FileSchema))
+	definitions := root.Get("$defs").Copy().Add("document", root)
+	for name, definition := range definitions.Members() {
+		inCode := slices.Sorted(slices.Values(fields[name]))
+		inSchema := slices.Sorted(slices.Values(definition.Get("properties").Names()))
+		if !slices.Equal(inCode, inSchema) {
+			t.Errorf("%s: the code has %q, and the schema %q", name, inCode, inSchema)
 		}
 	}
 }

@@ -7,6 +7,7 @@ type Finding struct {
 	Message string `json:"message"`
 }
 
+// String returns the message, after its place if it has one.
 func (f Finding) String() string {
 	if f.Place == "" {
 		return f.Message

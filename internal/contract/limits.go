@@ -2,10 +2,13 @@ package contract
 
 import "regexp"
 
-// Limits and defaults of a service document.
+// The limits of a service document and of its calls. Sizes of documents are those of compact JSON.
 const (
-	MaxDocumentBytes  = 4 << 20
-	MaxOperations     = 2000
+	// MaxDocumentBytes bounds a whole document.
+	MaxDocumentBytes = 4 << 20
+	// MaxOperations bounds the number of a document's operations.
+	MaxOperations = 2000
+	// MaxOperationBytes bounds one operation, as each is stored in an item of its own.
 	MaxOperationBytes = 128 << 10
 	// MaxServiceBytes bounds all but the operations, as it is stored beside each of them.
 	MaxServiceBytes = 16 << 10
@@ -14,9 +17,13 @@ const (
 	MaxLambdaBody = 6<<20 - 256<<10
 	// MaxReplyBytes bounds the body of an upstream's reply, after decompression.
 	MaxReplyBytes = 8 << 20
+	// MaxTimeoutMS bounds an operation's timeout_ms.
+	MaxTimeoutMS = 25_000
+)
 
+// The defaults of an operation's timeout_ms and result.max_bytes.
+const (
 	DefaultTimeoutMS = 10_000
-	MaxTimeoutMS     = 25_000
 	DefaultMaxBytes  = 128 << 10
 )
 
@@ -27,10 +34,16 @@ var (
 )
 
 // ValidToolName reports whether name can be a tool's.
-func ValidToolName(name string) bool { return toolName.MatchString(name) }
+func ValidToolName(name string) bool {
+	return toolName.MatchString(name)
+}
 
 // ValidService reports whether name can be a service's id.
-func ValidService(name string) bool { return serviceName.MatchString(name) }
+func ValidService(name string) bool {
+	return serviceName.MatchString(name)
+}
 
 // ValidVersion reports whether name can be a version's.
-func ValidVersion(name string) bool { return versionName.MatchString(name) }
+func ValidVersion(name string) bool {
+	return versionName.MatchString(name)
+}

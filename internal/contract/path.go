@@ -10,63 +10,101 @@ import (
 	"unicode"
 )
 
-// Template is an operation's path, split at its {names}.
+// Template is an operation's path, split at its {names}. The path /cases/{id}/notes?all=1 has the
+// literals "/cases/" and "/notes", the name "id" and the query "all=1".
 type Template struct {
-	Literals []string // percent-encoded; one more than Names, which stand between them
-	Names    []string
-	Query    string // the fixed query, percent-encoded, without "?"
+	// Literals holds the fixed text, percent-encoded. There is one more of them than of Names.
+	Literals []string
+	// Names holds the names that stand between the literals, without their braces.
+	Names []string
+	// Query is the fixed query, percent-encoded, without "?".
+	Query string
 }
 
 var (
-	placeholder = regexp.MustCompile(`\{([^{}/]+)\}`)
+	placeholder = regexp.MustCompile(`\{[^{}/]+\}`)
+
 	// unsafeInURL matches what may not stand raw in a path or query. Left raw in a path, it would
 	// make net/url encode the whole path anew, and turn an argument's %2F into a slash.
 	unsafeInURL = regexp.MustCompile(`[^A-Za-z0-9._~!$&'()*+,;=:@/?%\[\]-]`)
 )
 
-// ParseTemplate reads an operation's path.
+// ParseTemplate reads an operation's path. Its errors are worded for the path's author.
 func ParseTemplate(text string) (Template, error) {
-	path, query, _ := strings.Cut(text, "?")
-	switch _, badEscape := url.PathUnescape(placeholder.ReplaceAllString(text, "x")); {
-	case path != "" && path[0] != '/':
-		return Template{}, errors.New("must start with /")
-	case strings.ContainsAny(text, `#\`) || strings.ContainsFunc(text, unicode.IsControl):
-		return Template{}, errors.New("must not hold #, a backslash or a control character")
-	case badEscape != nil:
-		return Template{}, errors.New("has a % that is not an escape: write %25")
-	case strings.ContainsAny(query, "{}"):
-		return Template{}, errors.New("its query is fixed: send an argument there with params, not with {name}")
-	case strings.ContainsAny(placeholder.ReplaceAllString(path, ""), "{}"):
-		return Template{}, errors.New("has a { or } that is not part of a {name}")
-	case HasDotSegment(path):
-		return Template{}, errors.New("must not have a . or .. segment")
+	if err := checkTemplate(text); err != nil {
+		return Template{}, err
 	}
-	t := Template{Query: escapeLiteral(query)}
-	if _, err := url.ParseQuery(t.Query); err != nil {
+
+	path, query, _ := strings.Cut(text, "?")
+	template := Template{Query: escapeLiteral(query)}
+	if _, err := url.ParseQuery(template.Query); err != nil {
 		return Template{}, fmt.Errorf("its query: %w", err)
 	}
+
 	for _, literal := range placeholder.Split(path, -1) {
-		t.Literals = append(t.Literals, escapeLiteral(literal))
+		template.Literals = append(template.Literals, escapeLiteral(literal))
 	}
-	for _, match := range placeholder.FindAllStringSubmatch(path, -1) {
-		t.Names = append(t.Names, match[1])
+	for _, braced := range placeholder.FindAllString(path, -1) {
+		template.Names = append(template.Names, strings.Trim(braced, "{}"))
 	}
-	return t, nil
+	return template, nil
 }
 
-func escapeLiteral(s string) string { return unsafeInURL.ReplaceAllStringFunc(s, url.PathEscape) }
+// checkTemplate refuses a path that is malformed, or that could lead out of the base URL.
+func checkTemplate(text string) error {
+	path, query, _ := strings.Cut(text, "?")
+
+	switch {
+	case path != "" && !strings.HasPrefix(path, "/"):
+		return errors.New("must start with /")
+	case strings.ContainsAny(text, `#\`) || strings.ContainsFunc(text, unicode.IsControl):
+		return errors.New("must not hold #, a backslash or a control character")
+	case hasBadEscape(text):
+		return errors.New("has a % that is not an escape: write %25")
+	case strings.ContainsAny(query, "{}"):
+		return errors.New("its query is fixed: send an argument there with params, not with {name}")
+	case hasStrayBrace(path):
+		return errors.New("has a { or } that is not part of a {name}")
+	case HasDotSegment(path):
+		return errors.New("must not have a . or .. segment")
+	default:
+		return nil
+	}
+}
+
+// hasBadEscape reports whether a % outside the {names} lacks its two hex digits. Each name is
+// replaced by a letter that is no hex digit, so that an escape cannot reach across it.
+func hasBadEscape(text string) bool {
+	_, err := url.PathUnescape(placeholder.ReplaceAllString(text, "x"))
+	return err != nil
+}
+
+func hasStrayBrace(path string) bool {
+	literals := placeholder.ReplaceAllString(path, "")
+	return strings.ContainsAny(literals, "{}")
+}
+
+// escapeLiteral percent-encodes what needs it, and keeps the escapes that the author wrote.
+func escapeLiteral(s string) string {
+	return unsafeInURL.ReplaceAllStringFunc(s, url.PathEscape)
+}
 
 // Has reports whether the path has a {name}.
-func (t Template) Has(name string) bool { return slices.Contains(t.Names, name) }
+func (t Template) Has(name string) bool {
+	return slices.Contains(t.Names, name)
+}
 
 // HasDotSegment reports whether a server could resolve the percent-encoded path to one higher up.
 // Some servers decode first, and some drop what follows a semicolon.
 func HasDotSegment(path string) bool {
-	if decoded, err := url.PathUnescape(path); err == nil {
-		path = decoded
+	decoded, err := url.PathUnescape(path)
+	if err != nil {
+		decoded = path
 	}
-	for segment := range strings.SplitSeq(path, "/") {
-		if segment, _, _ = strings.Cut(segment, ";"); segment == "." || segment == ".." {
+
+	for segment := range strings.SplitSeq(decoded, "/") {
+		name, _, _ := strings.Cut(segment, ";")
+		if name == "." || name == ".." {
 			return true
 		}
 	}

@@ -1,4 +1,5 @@
-// Package contracttest builds contracts and values for tests.
+// Package contracttest builds contracts and values for tests. Its functions are safe to call from
+// parallel tests, and each call returns a value of its own.
 package contracttest
 
 import (
@@ -10,40 +11,52 @@ import (
 	"toolgate/internal/contract"
 )
 
+// smallestDocument has only the fields that are required.
+const smallestDocument = `
+service: s
+version: "1"
+base_url: https://api.example.com
+operations: [{id: op, purpose: p, method: GET, path: /x}]
+`
+
 // Tree reads YAML or JSON.
 func Tree(t testing.TB, text string) *jsontree.Value {
 	t.Helper()
-	tree, err := docfile.Parse([]byte(text), false, docfile.ServiceFile)
+	const onlyJSON = false
+	tree, err := docfile.Parse([]byte(text), onlyJSON, docfile.ServiceFile)
 	if err != nil {
 		t.Fatalf("%v in %s", err, text)
 	}
 	return tree
 }
 
-// Source returns a document of one operation, from the members of a YAML flow mapping. Those that
-// belong to the service go there, and any that is required and missing is made up.
+// Source returns a document of one operation, from the members of a YAML flow mapping such as
+// `method: POST, path: /cases`. The members service, version, base_url and auth go to the service,
+// and all others to the operation. Any that is required and missing is made up.
 func Source(t testing.TB, members string) *jsontree.Value {
 	t.Helper()
-	doc := Tree(t, `{service: s, version: "1", base_url: "https://api.example.com", operations: [{id: op, purpose: p, method: GET, path: /x}]}`)
+	document := Tree(t, smallestDocument)
+	operation := document.At(jsontree.Pointer{"operations", "0"})
+
 	for key, value := range Tree(t, "{"+members+"}").Members() {
 		switch key {
 		case "service", "version", "base_url", "auth":
-			doc.Set(key, value)
+			document.Set(key, value)
 		default:
-			doc.Get("operations").Items[0].Set(key, value)
+			operation.Set(key, value)
 		}
 	}
-	return doc
+	return document
 }
 
-// Document is Source, checked.
+// Document returns the document that Source describes. It fails the test if lint finds a fault.
 func Document(t testing.TB, members string) *contract.Document {
 	t.Helper()
-	doc, report := lint.Parse(Source(t, members))
-	if doc == nil {
+	document, report := lint.Parse(Source(t, members))
+	if document == nil {
 		t.Fatal(report.Faults)
 	}
-	return doc
+	return document
 }
 
 // Compile returns Document's one operation, ready for calls.

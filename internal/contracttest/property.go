@@ -1,7 +1,9 @@
 package contracttest
 
 import (
+	"errors"
 	"flag"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -9,37 +11,60 @@ import (
 	"toolgate/internal/base/jsontree"
 )
 
-// Check runs a property 2,000 times from a fixed seed, unless -rapid.seed or -rapid.checks say otherwise.
+// The sizes of generated arrays and objects.
+const (
+	maxElements = 3
+	maxMembers  = 4
+)
+
+// configureRapid sets rapid's flags, which are its only settings. They are global, so they are
+// written once, before any property that Check runs can read them.
+var configureRapid = sync.OnceValue(func() error {
+	return errors.Join(
+		setUnlessGiven("rapid.seed", "1"),
+		setUnlessGiven("rapid.checks", "2000"),
+	)
+})
+
+func setUnlessGiven(name, value string) error {
+	setting := flag.Lookup(name)
+	if setting.Value.String() != setting.DefValue {
+		return nil
+	}
+	return setting.Value.Set(value)
+}
+
+// Check runs a property 2,000 times from a fixed seed, unless -rapid.seed or -rapid.checks say
+// otherwise.
 func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			_ = f.Value.Set(value) // both are numbers
-		}
+	if err := configureRapid(); err != nil {
+		t.Fatal(err)
 	}
 	rapid.Check(t, property)
 }
 
-func text(words []string) *rapid.Generator[string] {
-	return rapid.OneOf(rapid.SampledFrom(words), rapid.SampledFrom(words), rapid.SampledFrom(words), rapid.String())
-}
-
-// Value generates JSON to a depth, whose keys and strings are mostly the words.
+// Value generates JSON that is nested at most depth deep, and whose keys and strings are mostly
+// taken from words.
 func Value(words []string, depth int) *rapid.Generator[*jsontree.Value] {
-	kinds := []*rapid.Generator[*jsontree.Value]{
-		rapid.Map(text(words), jsontree.NewString), rapid.Map(rapid.Int64(), jsontree.NewInt),
-		rapid.Map(rapid.Bool(), jsontree.NewBool), rapid.Just(jsontree.NewNull()),
-	}
+	var kinds []*rapid.Generator[*jsontree.Value]
 	if depth > 0 {
-		array := func(items []*jsontree.Value) *jsontree.Value { return jsontree.NewArray(items...) }
-		kinds = append([]*rapid.Generator[*jsontree.Value]{Object(words, depth), rapid.Map(rapid.SliceOfN(Value(words, depth-1), 0, 3), array)}, kinds...)
+		kinds = append(kinds, Object(words, depth), array(words, depth))
 	}
+	kinds = append(kinds,
+		rapid.Map(text(words), jsontree.NewString),
+		rapid.Map(rapid.Int64(), jsontree.NewInt),
+		rapid.Map(rapid.Bool(), jsontree.NewBool),
+		rapid.Just(jsontree.NewNull()),
+	)
 	return rapid.OneOf(kinds...)
 }
 
 // Object is Value for objects alone.
 func Object(words []string, depth int) *rapid.Generator[*jsontree.Value] {
-	keys, values := rapid.SliceOfN(text(words), 0, 4), Value(words, depth-1)
+	keys := rapid.SliceOfN(text(words), 0, maxMembers)
+	values := Value(words, depth-1)
+
 	return rapid.Custom(func(t *rapid.T) *jsontree.Value {
 		object := jsontree.NewObject()
 		for _, key := range keys.Draw(t, "keys") {
@@ -47,4 +72,17 @@ func Object(words []string, depth int) *rapid.Generator[*jsontree.Value] {
 		}
 		return object
 	})
+}
+
+func array(words []string, depth int) *rapid.Generator[*jsontree.Value] {
+	elements := rapid.SliceOfN(Value(words, depth-1), 0, maxElements)
+	return rapid.Map(elements, func(items []*jsontree.Value) *jsontree.Value {
+		return jsontree.NewArray(items...)
+	})
+}
+
+// text generates one of the words about three times in four, and otherwise any string.
+func text(words []string) *rapid.Generator[string] {
+	word := rapid.SampledFrom(words)
+	return rapid.OneOf(word, word, word, rapid.String())
 }

@@ -1,0 +1,107 @@
+package contract
+
+import (
+	"cmp"
+	"net/http"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/schema"
+)
+
+// bindArguments fills in the fields that follow from the input schema. Input and Path must be set.
+func (c *Compiled) bindArguments() {
+	root := c.Input.Source
+	properties := root.Get("properties")
+
+	c.Arguments = properties.Names()
+	c.Open = TakesUnlisted(root)
+	c.Defaults = jsontree.NewObject()
+	c.params = map[string]Param{}
+	c.declaredNames = map[string]bool{}
+	for argument, property := range properties.Members() {
+		c.bindArgument(argument, property)
+	}
+
+	for _, inject := range c.Injects() {
+		if inject.In == InBody {
+			c.HasBodyFields = true
+		}
+	}
+
+	if c.Operation.Result.Select != "" {
+		items := c.Keyword(c.Operation.Result.Select, "items")
+		c.Selectable = schema.Keyword(root, items, "enum").Strings()
+	}
+}
+
+// bindArgument notes where a declared argument goes, and its default. property is its schema.
+func (c *Compiled) bindArgument(argument string, property *jsontree.Value) {
+	param := c.completeParam(argument, c.Operation.Params[argument])
+	c.params[argument] = param
+	if param.In == InQuery || param.In == InBody {
+		c.declaredNames[FoldName(param.Name)] = true
+	}
+
+	// Defaults never go into the body, where they would overwrite what an update leaves out.
+	switch param.In {
+	case InBody:
+		c.HasBodyFields = true
+	case InWholeBody:
+		c.WholeBody = argument
+	default:
+		value := schema.Keyword(c.Input.Source, property, "default")
+		if !value.IsNull() {
+			c.Defaults.Add(argument, value)
+		}
+	}
+}
+
+// completeParam fills in the wire name and the place, if the author left them out.
+func (c *Compiled) completeParam(argument string, param Param) Param {
+	param.Name = cmp.Or(param.Name, argument)
+	if param.In == "" {
+		param.In = c.defaultPlace(param.Name)
+	}
+	return param
+}
+
+func (c *Compiled) defaultPlace(wireName string) Place {
+	if c.Path.Has(wireName) {
+		return InPath
+	}
+
+	switch c.Operation.Method {
+	case http.MethodGet, http.MethodHead, http.MethodDelete:
+		return InQuery
+	default:
+		return InBody
+	}
+}
+
+// TakesUnlisted reports whether an input schema takes arguments that its root does not list. Unlike
+// in JSON Schema, a root that is silent about them does not.
+func TakesUnlisted(root *jsontree.Value) bool {
+	additional := root.Get("additionalProperties")
+	return additional.IsTrue() || additional.Is(jsontree.Object)
+}
+
+// Param returns how an argument goes on the wire, and whether the argument is a declared one.
+func (c *Compiled) Param(argument string) (Param, bool) {
+	if param, ok := c.params[argument]; ok {
+		return param, true
+	}
+	return c.completeParam(argument, Param{}), false
+}
+
+// Shadows reports whether a name that appears only at call time could be read as that of a
+// declared argument, whose schema it would then get around.
+func (c *Compiled) Shadows(name string) bool {
+	return c.declaredNames[FoldName(name)]
+}
+
+// Keyword returns a keyword of a declared argument's schema, or nil.
+func (c *Compiled) Keyword(argument, keyword string) *jsontree.Value {
+	root := c.Input.Source
+	property := root.Get("properties").Get(argument)
+	return schema.Keyword(root, property, keyword)
+}
