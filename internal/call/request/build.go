@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"unicode"
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
@@ -16,21 +15,30 @@ import (
 )
 
 // Build makes the request for arguments that Validate returned. It adds no credential.
-func Build(ctx context.Context, c *contract.Compiled, args *jsontree.Value, caller *identity.Caller) (*http.Request, *toolerr.Error) {
-	b := builder{contract: c, path: map[string]string{}, header: http.Header{}}
+func Build(
+	ctx context.Context, c *contract.Compiled, args *jsontree.Value, caller *identity.Caller,
+) (*http.Request, *toolerr.Error) {
+	b := builder{
+		contract:   c,
+		pathValues: map[string]string{},
+		header:     http.Header{},
+	}
+
 	for name, value := range args.Members() {
-		if err := b.argument(name, value); err != nil {
-			return nil, toolerr.Invalid("an argument cannot be sent: "+err.Error(), "%.200s: %v.", jsontree.Pointer{name}, err)
+		if err := b.addArgument(name, value); err != nil {
+			reason := "an argument cannot be sent: " + err.Error()
+			return nil, toolerr.Invalid(reason, "%.200s: %v.", jsontree.Pointer{name}, err)
 		}
 	}
 	for _, inject := range c.Injects() {
-		if err := b.inject(inject, caller); err != nil {
-			fault := toolerr.GatewayFailure(fmt.Sprintf("cannot inject %s: %v", inject.Name, err))
-			fault.Retryable = false
-			return nil, fault
+		if err := b.addInjection(inject, caller); err != nil {
+			failure := toolerr.GatewayFailure(fmt.Sprintf("cannot inject %s: %v", inject.Name, err))
+			failure.Retryable = false // The caller's facts will be the same next time.
+			return nil, failure
 		}
 	}
-	target, err := b.url()
+
+	path, err := b.encodePath()
 	if err != nil {
 		return nil, toolerr.Invalid("the path cannot be built: "+err.Error(), "%v.", err)
 	}
@@ -38,9 +46,11 @@ func Build(ctx context.Context, c *contract.Compiled, args *jsontree.Value, call
 	if err != nil {
 		return nil, toolerr.Invalid("the body cannot be built: "+err.Error(), "%v.", err)
 	}
-	req, err := http.NewRequestWithContext(ctx, c.Operation.Method, target, bytes.NewReader(body))
+
+	req, err := http.NewRequestWithContext(ctx, c.Operation.Method, b.url(path), bytes.NewReader(body))
 	if err != nil {
-		return nil, toolerr.GatewayFailure("the contract makes no valid URL") // err would quote the arguments
+		// The error is left out, as it would quote the arguments.
+		return nil, toolerr.GatewayFailure("the contract makes no valid URL")
 	}
 	req.Header = b.header
 	return req, nil
@@ -49,88 +59,43 @@ func Build(ctx context.Context, c *contract.Compiled, args *jsontree.Value, call
 // builder collects the parts of a request. Its errors never quote a value, as they are recorded.
 type builder struct {
 	contract *contract.Compiled
-	path     map[string]string // by {name}, percent-encoded
-	query    []pair
-	header   http.Header
-	fields   []field
-	whole    *jsontree.Value // a body that is not made of fields
-	hasBody  bool
+
+	// pathValues holds the percent-encoded text for each {name} of the path.
+	pathValues map[string]string
+	query      []pair
+	header     http.Header
+
+	// fields holds the members of a body that is an object or a form.
+	fields []field
+	// bareBody is a body that is not made of fields, such as an array or a text.
+	bareBody *jsontree.Value
+	// wholeBodyGiven is whether an argument gave the whole body, even as an object with no members.
+	wholeBodyGiven bool
 }
 
-// field is one member of the body.
-type field struct {
-	param contract.Param
-	value *jsontree.Value
-}
-
-var errShadows = errors.New("the name is another spelling of a declared argument")
-
-func (b *builder) argument(name string, value *jsontree.Value) error {
-	p, declared := b.contract.Param(name)
+// addArgument adds one of the model's arguments, after checking each wire name that it chooses.
+func (b *builder) addArgument(name string, value *jsontree.Value) error {
+	param, declared := b.contract.Param(name)
 	if !declared {
-		if err := b.checkLateName(p.In, name); err != nil {
+		if err := b.checkUnlistedArgument(param.In, name); err != nil {
 			return err
 		}
-		if p.In == contract.InPath || p.In == contract.InBody && (b.contract.WholeBody != "" || b.contract.BodyType() == contract.BodyText) {
-			return errors.New("the request has no place for this argument")
+	}
+
+	if param.In == contract.InWholeBody {
+		return b.addWholeBody(value)
+	}
+
+	if value.Is(jsontree.Object) && keysBecomeNames(param) {
+		if err := b.checkKeys(param, value); err != nil {
+			return err
 		}
 	}
-	if p.In == contract.InWholeBody {
-		return b.wholeBody(value)
-	}
-	if value.Is(jsontree.Object) && b.spreads(p) {
-		for _, key := range value.Keys {
-			if err := b.checkLateName(p.In, key); err != nil && (key != p.Name || !errors.Is(err, errShadows)) {
-				return err
-			}
-		}
-	}
-	return b.place(p, value)
+	return b.add(param, value)
 }
 
-// spreads reports whether an object's keys would become wire names of their own.
-func (b *builder) spreads(p contract.Param) bool {
-	return (p.In == contract.InQuery || p.In == contract.InBody) && p.Style != "" && p.Style != contract.StyleDeep && p.Explodes()
-}
-
-// checkLateName applies to names that the model chose, which no review has seen.
-func (b *builder) checkLateName(in contract.Place, name string) error {
-	switch use := b.contract.MayUseName(in, name); {
-	case !use.Allowed():
-		return fmt.Errorf("a name in it lands on %s, which a call cannot set", use.Reason())
-	case strings.ContainsFunc(name, unicode.IsControl):
-		return errors.New("a name in it holds a control character")
-	case strings.Trim(name, " []") == "" && (in == contract.InQuery || !isJSON(b.contract.BodyType())):
-		return errors.New("a name in it is empty") // its members would go as [a], which some servers read as a
-	case b.contract.Shadows(name) && (in != contract.InBody || b.contract.WholeBody == ""):
-		return errShadows
-	}
-	return nil
-}
-
-func (b *builder) wholeBody(value *jsontree.Value) error {
-	switch bodyType := b.contract.BodyType(); {
-	case value.Is(jsontree.Object) && bodyType != contract.BodyText:
-		for key, item := range value.Members() {
-			if err := b.checkLateName(contract.InBody, key); err != nil {
-				return err
-			}
-			b.fields = append(b.fields, field{contract.Param{In: contract.InBody, Name: key}, item})
-		}
-	case value.IsNull() && !isJSON(bodyType):
-		return nil
-	case b.contract.HasBodyFields || bodyType == contract.BodyForm || bodyType == contract.BodyMultipart:
-		return errors.New("must be an object")
-	case bodyType == contract.BodyText && !value.IsScalar():
-		return errors.New("must be text")
-	default:
-		b.whole = value
-	}
-	b.hasBody = true
-	return nil
-}
-
-func (b *builder) inject(inject contract.Inject, caller *identity.Caller) error {
+// addInjection adds a constant of the contract, or a fact about the caller.
+func (b *builder) addInjection(inject contract.Inject, caller *identity.Caller) error {
 	value := inject.Value
 	if inject.From != "" {
 		value = caller.Value(inject.From)
@@ -138,49 +103,89 @@ func (b *builder) inject(inject contract.Inject, caller *identity.Caller) error 
 	if value == nil {
 		return errors.New("the caller lacks the value")
 	}
-	return b.place(contract.Param{In: inject.In, Name: inject.Name}, value)
+	return b.add(contract.Param{In: inject.In, Name: inject.Name}, value)
 }
 
-func (b *builder) place(p contract.Param, value *jsontree.Value) (err error) {
-	switch {
-	case p.In == contract.InBody:
-		b.fields = append(b.fields, field{p, value})
-	case p.In == contract.InPath:
-		b.path[p.Name], err = pathValue(p, value)
-	case value.IsNull():
-	case p.In == contract.InQuery:
-		b.query, err = appendPairs(b.query, p, value)
-	case p.In == contract.InHeader:
-		var text string
-		if text, err = headerValue(p, value); err == nil {
-			b.header.Set(p.Name, text)
-		}
+// add puts a value in its place. Nothing is sent for contract.InNone.
+func (b *builder) add(param contract.Param, value *jsontree.Value) error {
+	switch param.In {
+	case contract.InPath:
+		return b.addToPath(param, value)
+	case contract.InQuery:
+		return b.addToQuery(param, value)
+	case contract.InHeader:
+		return b.addToHeader(param, value)
+	case contract.InBody:
+		b.fields = append(b.fields, field{param: param, value: value})
+		return nil
+	default:
+		return nil
 	}
-	return err
 }
 
-func (b *builder) url() (string, error) {
+func (b *builder) addToPath(param contract.Param, value *jsontree.Value) error {
+	text, err := pathValue(param, value)
+	if err != nil {
+		return err
+	}
+	b.pathValues[param.Name] = text
+	return nil
+}
+
+func (b *builder) addToQuery(param contract.Param, value *jsontree.Value) error {
+	query, err := appendPairs(b.query, param, value)
+	if err != nil {
+		return err
+	}
+	b.query = query
+	return nil
+}
+
+func (b *builder) addToHeader(param contract.Param, value *jsontree.Value) error {
+	if value.IsNull() {
+		return nil
+	}
+
+	text, err := headerValue(param, value)
+	if err != nil {
+		return err
+	}
+	b.header.Set(param.Name, text)
+	return nil
+}
+
+// encodePath returns the operation's path with each {name} filled.
+func (b *builder) encodePath() (string, error) {
 	template := b.contract.Path
+
 	var path strings.Builder
-	for i, literal := range template.Literals {
-		path.WriteString(literal)
-		if i < len(template.Names) {
-			value, filled := b.path[template.Names[i]]
-			if !filled {
-				return "", fmt.Errorf("nothing fills {%s}", template.Names[i])
-			}
-			path.WriteString(value)
+	for i, name := range template.Names {
+		value, filled := b.pathValues[name]
+		if !filled {
+			return "", fmt.Errorf("nothing fills {%s}", name)
 		}
+		path.WriteString(template.Literals[i])
+		path.WriteString(value)
 	}
-	if contract.HasDotSegment(path.String()) { // harmless values can add up to one
+	path.WriteString(template.Literals[len(template.Names)])
+
+	// A value that is harmless alone can make a dot segment with the text beside it.
+	if contract.HasDotSegment(path.String()) {
 		return "", errDotSegment
 	}
-	query := template.Query
+	return path.String(), nil
+}
+
+// url returns the whole URL for an encoded path. Its query is the fixed one, then the added pairs.
+func (b *builder) url(path string) string {
+	query := b.contract.Path.Query
 	if len(b.query) > 0 {
-		query = strings.TrimPrefix(query+"&"+encodePairs(b.query, escape), "&")
+		added := encodePairs(b.query, percentEncode)
+		query = strings.TrimPrefix(query+"&"+added, "&")
 	}
-	if query != "" {
-		query = "?" + query
+
+	if query == "" {
+		return b.contract.Base + path
 	}
-	return b.contract.Base + path.String() + query, nil
+	return b.contract.Base + path + "?" + query
 }
