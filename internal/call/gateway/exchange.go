@@ -52,7 +52,7 @@ func (r *run) exchange(ctx context.Context, args *jsontree.Value) (*result.Reply
 	if err != nil {
 		return nil, r.failure(sending, err)
 	}
-	return &result.Reply{Status: x.Status, Header: x.Header, Body: x.Body, ReadAt: r.ReadAt, Credential: credential}, nil
+	return &result.Reply{Status: x.Status, Header: x.Header, Body: x.Body, ReadAt: r.ReadAt, Secrets: credential}, nil
 }
 
 // within returns the time after d, or RecordReserve before ctx ends if that is sooner.

@@ -2,11 +2,6 @@ package result
 
 import (
 	"net/http"
-	"net/url"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -15,187 +10,207 @@ import (
 	"toolgate/internal/contract"
 )
 
-// maxPositionBytes bounds the one value that passes the field allowlist unlisted.
-const maxPositionBytes = 4096
+// A position is a value of the argument that chooses a page: an offset, a page number or a cursor.
+// The model follows the positions that it is given and trusts that it has then seen every record.
+// So a reply is refused if following it would loop, skip or repeat records, or end too soon.
 
-// pager holds what one reply says about its place among the pages. Nil means not known.
-type pager struct {
-	*contract.Page
+// Beyond these bounds, multiplying a page number by a page's size could overflow.
+const (
+	maxCountablePage  = 1 << 40
+	maxCountableLimit = 1 << 20
+)
+
+// pageReply holds the parts of a reply that can tell of its place among the pages.
+type pageReply struct {
+	header  http.Header
+	body    jsontext.Value
+	records recordSummary
+}
+
+// count is a number of records that may not be known. The zero value is unknown.
+type count struct {
+	value int64
+	known bool
+}
+
+func knownCount(value int64) count {
+	return count{value: value, known: true}
+}
+
+// page is all that a call and its reply say about one page.
+type page struct {
 	contract *contract.Compiled
-	header   http.Header
-	body     jsontext.Value
-	records  records
-	sent     *jsontree.Value
-	limit    *int64
-	total    *int64
-	more     *bool
-	// seen counts the records up to the end of this page.
-	seen *int64
+	rule     *contract.Page
+	reply    pageReply
+
+	// sent is the position that the call asked for. It is nil if the call named none.
+	sent *jsontree.Value
+	// number is that position as a number, or the first one if none was sent. It is set only for
+	// the numbered styles.
+	number int64
+
+	// limit is the most records that the call asked for.
+	limit count
+	// total counts the records of all pages.
+	total count
+	// seen counts the records of this page and all before it.
+	seen count
+
+	// saysMore and saysEnd hold what the reply has at the rule's More. Without More both are false.
+	saysMore bool
+	saysEnd  bool
 }
 
-// nextPage returns the arguments that give the next page, or null at the end.
-func nextPage(c *contract.Compiled, args *jsontree.Value, header http.Header, body jsontext.Value, found records) (*jsontree.Value, *toolerr.Error) {
-	p := &pager{Page: c.Operation.Result.Page, contract: c, header: header, body: body, records: found}
-	if err := p.read(args); err != nil {
+// nextPage returns the arguments to change in order to get the next page, or null at the end.
+func nextPage(c *contract.Compiled, args *jsontree.Value, reply pageReply) (*jsontree.Value, *toolerr.Error) {
+	p := page{contract: c, rule: c.Operation.Result.Page, reply: reply}
+	if err := p.readArguments(args); err != nil {
 		return nil, err
 	}
-	next, err := p.next()
-	switch {
-	case err != nil:
+	if err := p.readBody(); err != nil {
 		return nil, err
-	case next != nil && p.sent != nil && next.Text == p.sent.Text:
-		return nil, toolerr.Violation("the pages loop: the next %s is the one that was sent", p.Argument)
-	case next != nil:
-		return jsontree.NewObject().Add(p.Argument, next), nil
-	case p.more != nil && *p.more:
-		return nil, toolerr.Violation("the reply says that there is more, but not where")
-	case p.total != nil && p.seen != nil && *p.seen < *p.total:
-		return nil, toolerr.Violation("the pages end before the total is reached")
 	}
-	return jsontree.NewNull(), nil
+	if err := p.locate(); err != nil {
+		return nil, err
+	}
+
+	next, err := p.nextPosition()
+	if err != nil {
+		return nil, err
+	}
+	if next == nil {
+		if err := p.checkIsLast(); err != nil {
+			return nil, err
+		}
+		return jsontree.NewNull(), nil
+	}
+
+	if p.sent != nil && next.Text == p.sent.Text {
+		return nil, toolerr.Violation("the pages loop: the next %s is the one that was sent", p.rule.Argument)
+	}
+	return jsontree.NewObject().Add(p.rule.Argument, next), nil
 }
 
-func (p *pager) read(args *jsontree.Value) *toolerr.Error {
-	if sent := args.Get(p.Argument); !sent.IsNull() {
+// readArguments sets sent and limit, and refuses a page that is over that limit.
+func (p *page) readArguments(args *jsontree.Value) *toolerr.Error {
+	sent := args.Get(p.rule.Argument)
+	if !sent.IsNull() {
 		p.sent = sent
 	}
-	if limit, ok := whole(args.Get(p.LimitArgument)); ok && p.LimitArgument != "" {
-		if p.limit = &limit; p.records.count > limit {
-			return toolerr.Violation("there are more records than %s asked for", p.LimitArgument)
-		}
+
+	if p.rule.LimitArgument == "" {
+		return nil
 	}
-	if p.Total != "" {
-		total, ok := whole(scalar(p.body, p.Total))
-		if p.total = &total; !ok {
-			return toolerr.Violation("there is no whole number at %q", p.Total)
-		}
+	limit, ok := wholeNumber(args.Get(p.rule.LimitArgument))
+	if !ok {
+		return nil
 	}
-	if p.More != "" {
-		more := scalar(p.body, p.More)
-		if p.more = new(more.IsTrue()); !more.Is(jsontree.Bool) {
-			return toolerr.Violation("there is no boolean at %q", p.More)
+	if p.reply.records.count > limit {
+		return toolerr.Violation("there are more records than %s asked for", p.rule.LimitArgument)
+	}
+	p.limit = knownCount(limit)
+	return nil
+}
+
+// readBody sets total, saysMore and saysEnd. A place that the rule names must be in the body.
+func (p *page) readBody() *toolerr.Error {
+	if p.rule.Total != "" {
+		total, ok := wholeNumber(findScalar(p.reply.body, p.rule.Total))
+		if !ok {
+			return toolerr.Violation("there is no whole number at %q", p.rule.Total)
 		}
+		p.total = knownCount(total)
+	}
+
+	if p.rule.More != "" {
+		more := findScalar(p.reply.body, p.rule.More)
+		if !more.Is(jsontree.Bool) {
+			return toolerr.Violation("there is no boolean at %q", p.rule.More)
+		}
+		p.saysMore = more.IsTrue()
+		p.saysEnd = !more.IsTrue()
 	}
 	return nil
 }
 
-// next returns the argument's next value, or nil at the end.
-func (p *pager) next() (*jsontree.Value, *toolerr.Error) {
-	if p.Style == contract.PageOffset || p.Style == contract.PageNumber {
-		return p.nextNumber()
-	}
-	if p.sent == nil {
-		p.seen = &p.records.count
-	}
-	switch {
-	case p.more != nil && !*p.more:
-		return nil, nil
-	case p.Style == contract.PageLink:
-		return p.nextLink()
-	case p.Last != nil:
-		return p.position(scalar(p.records.last, *p.Last))
-	default:
-		return p.position(scalar(p.body, p.Next))
-	}
-}
-
-func (p *pager) nextNumber() (*jsontree.Value, *toolerr.Error) {
-	want, err := p.count()
-	if err != nil || p.more != nil && !*p.more {
-		return nil, err
-	}
-	if p.Next == "" {
-		if p.records.count == 0 || p.more == nil && p.total != nil && p.seen != nil && *p.seen >= *p.total {
-			return nil, nil
+// locate sets number and seen, as far as the position that was sent tells them.
+func (p *page) locate() *toolerr.Error {
+	if !p.isNumbered() {
+		// A cursor does not say how many records came before it, so only the first page is placed.
+		if p.sent == nil {
+			p.seen = knownCount(p.reply.records.count)
 		}
-		return p.position(jsontree.NewInt(want))
+		return nil
 	}
-	next, err := p.position(scalar(p.body, p.Next))
-	if next == nil {
-		return nil, err
-	}
-	if got, ok := whole(next); !ok || got != want || p.Style == contract.PageOffset && p.records.count == 0 {
-		return nil, toolerr.Violation("the next %s would skip or repeat records", p.Argument)
-	}
-	return next, nil
-}
 
-// count works out p.seen where it can, and returns the only next value that loses no record.
-func (p *pager) count() (int64, *toolerr.Error) {
-	var first int64
-	if p.Style == contract.PageNumber && !p.argumentSays("minimum", 0) && !p.argumentSays("default", 0) {
-		first = 1
-	}
-	sent, ok := whole(p.sent)
-	if p.sent == nil {
-		sent = first
-	} else if !ok {
-		return 0, toolerr.Invalid("the page's position is not a whole number", "/%s: must be a whole number, 0 or more.", p.Argument)
-	}
-	switch {
-	case p.Style == contract.PageOffset:
-		p.seen = new(sent + p.records.count)
-		return *p.seen, nil
-	case sent <= first:
-		p.seen = &p.records.count
-	case p.limit != nil && *p.limit < 1<<20 && sent < 1<<40: // so that the product cannot overflow
-		p.seen = new((sent-first)**p.limit + p.records.count)
-	}
-	return sent + 1, nil
-}
-
-func (p *pager) argumentSays(keyword string, want int64) bool {
-	got, ok := p.contract.Keyword(p.Argument, keyword).Int()
-	return ok && got == want
-}
-
-// position checks a next value from the reply, and gives it the type that the argument takes.
-func (p *pager) position(v *jsontree.Value) (*jsontree.Value, *toolerr.Error) {
-	if v.IsNull() || v.Is(jsontree.String) && v.Text == "" {
-		return nil, nil
-	}
-	if !v.Is(jsontree.String) && !v.Is(jsontree.Number) || len(v.Text) > maxPositionBytes {
-		return nil, toolerr.Violation("the next %s is not a number or a string of at most %d bytes", p.Argument, maxPositionBytes)
-	}
-	types := p.contract.Keyword(p.Argument, "type").Strings()
-	numeric, text := slices.Contains(types, "integer") || slices.Contains(types, "number"), slices.Contains(types, "string")
-	if n, ok := whole(v); ok && numeric && !text {
-		return jsontree.NewInt(n), nil
-	} else if text && !numeric {
-		return jsontree.NewString(v.Text), nil
-	}
-	return v, nil
-}
-
-var (
-	linkValue = regexp.MustCompile(`<([^>]*)>((?:[^<"]|"[^"]*")*)`)
-	linkRel   = regexp.MustCompile(`(?i);\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))`)
-)
-
-// nextLink takes the argument's value from the Link header's rel="next" URL.
-func (p *pager) nextLink() (*jsontree.Value, *toolerr.Error) {
-	for _, link := range linkValue.FindAllStringSubmatch(strings.Join(p.header.Values("Link"), ","), -1) {
-		rel := linkRel.FindStringSubmatch(link[2])
-		if rel == nil || !slices.Contains(strings.Fields(strings.ToLower(rel[1]+rel[2])), "next") {
-			continue
+	first := p.firstNumber()
+	p.number = first
+	if p.sent != nil {
+		number, ok := wholeNumber(p.sent)
+		if !ok {
+			return toolerr.Invalid("the page's position is not a whole number",
+				"/%s: must be a whole number, 0 or more.", p.rule.Argument)
 		}
-		param, _ := p.contract.Param(p.Argument)
-		target, err := url.Parse(link[1])
-		if err != nil || target.Query().Get(param.Name) == "" {
-			return nil, toolerr.Violation("the next link has no %s", param.Name)
-		}
-		return p.position(jsontree.NewString(target.Query().Get(param.Name)))
+		p.number = number
 	}
-	return nil, nil
+
+	before := p.recordsBefore(first)
+	if before.known {
+		p.seen = knownCount(before.value + p.reply.records.count)
+	}
+	return nil
 }
 
-// whole reads a count, given as a number or as digits in a string.
-func whole(v *jsontree.Value) (int64, bool) {
-	n, ok := v.Int()
-	if v.Is(jsontree.String) {
-		var err error
-		n, err = strconv.ParseInt(v.Text, 10, 64)
-		ok = err == nil
+// isNumbered reports whether positions are numbers, each of which follows from the one before.
+func (p *page) isNumbered() bool {
+	return p.rule.Style == contract.PageOffset || p.rule.Style == contract.PageNumber
+}
+
+// firstNumber returns the position of the first page, for the numbered styles.
+func (p *page) firstNumber() int64 {
+	if p.rule.Style == contract.PageOffset || p.argumentHasZero("minimum") || p.argumentHasZero("default") {
+		return 0
 	}
-	return n, ok && n >= 0 && n < 1<<62
+	return 1
+}
+
+// argumentHasZero reports whether a keyword in the schema of the position's argument is 0.
+func (p *page) argumentHasZero(keyword string) bool {
+	value, ok := p.contract.Keyword(p.rule.Argument, keyword).Int()
+	return ok && value == 0
+}
+
+// recordsBefore counts the records of the earlier pages, for the numbered styles.
+func (p *page) recordsBefore(first int64) count {
+	if p.rule.Style == contract.PageOffset {
+		return knownCount(p.number)
+	}
+
+	earlierPages := p.number - first
+	if earlierPages <= 0 {
+		return knownCount(0)
+	}
+
+	// The earlier pages are taken to have been full.
+	countable := p.limit.known && p.limit.value < maxCountableLimit && p.number < maxCountablePage
+	if !countable {
+		return count{}
+	}
+	return knownCount(earlierPages * p.limit.value)
+}
+
+// reachesTotal reports whether all records are known to have been seen by the end of this page.
+func (p *page) reachesTotal() bool {
+	return p.total.known && p.seen.known && p.seen.value >= p.total.value
+}
+
+// checkIsLast refuses a page that has no next position although records remain.
+func (p *page) checkIsLast() *toolerr.Error {
+	if p.saysMore {
+		return toolerr.Violation("the reply says that there is more, but not where")
+	}
+	if p.total.known && p.seen.known && p.seen.value < p.total.value {
+		return toolerr.Violation("the pages end before the total is reached")
+	}
+	return nil
 }

@@ -1,18 +1,17 @@
 // Package result turns a contract and an upstream's reply into what the model may see.
 // It does no I/O.
+//
+// A reply passes or is refused whole. The refusal names the rule that was broken, and never quotes
+// the reply.
 package result
 
 import (
-	"bytes"
-	"mime"
 	"net/http"
-	"strings"
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/htmlindex"
-
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/schema"
 	"toolgate/internal/base/toolerr"
 	"toolgate/internal/contract"
 )
@@ -22,9 +21,11 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	// ReadAt is when the reply arrived. The age of its data is measured from then.
 	ReadAt time.Time
-	// Credential holds each form of the request's credential, which an error body may echo.
-	Credential []string
+	// Secrets holds the texts to hide from the model: each form of the request's credential, which
+	// an error body may echo.
+	Secrets []string
 }
 
 // Result is a success, as the model may see it.
@@ -40,76 +41,91 @@ type Result struct {
 	RecordVersion string
 }
 
+// maxETagBytes bounds the ETag, which reaches the model whatever result.fields lists.
 const maxETagBytes = 256
 
-// Check returns what the model may see of a reply, or refuses all of it.
+// Check returns what the model may see of a reply, or refuses all of it. args are the arguments
+// that the request was built from.
 func Check(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
 	if reply.Status == http.StatusNotFound && c.Operation.Result.Lookup {
-		return conform(c, &Result{Data: []byte(contract.LookupMiss)})
+		return checkFinal(c, &Result{Data: []byte(contract.LookupMiss)})
 	}
-	if reply.Status/100 != 2 {
+	if classOf(reply.Status) != classSuccess {
 		return nil, statusError(c, reply)
 	}
-	res, err := read(c, args, reply)
+
+	res, err := readSuccess(c, args, reply)
 	if err != nil {
 		return nil, err
 	}
-	if etag := reply.Header.Get("ETag"); len(etag) <= maxETagBytes && utf8.ValidString(etag) {
+
+	etag := reply.Header.Get("ETag")
+	if len(etag) <= maxETagBytes && utf8.ValidString(etag) {
 		res.RecordVersion = etag
 	}
 	return res, nil
 }
 
-func read(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
-	rules := &c.Operation.Result
-	shaped := rules.Fields != nil || rules.Records != nil || rules.Schema != nil || rules.Lookup || rules.Fresh != nil
-	// An empty reply to a write gives nothing away, and an error would make the model repeat it.
-	if len(reply.Body) == 0 && (!shaped || c.Effect() == contract.Write && c.Output == nil) {
-		return &Result{Data: []byte("Success: the service answered " + statusName(reply.Status) + ", with no content.")}, nil
+// readSuccess applies the contract to the body of a 2xx reply.
+func readSuccess(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
+	if len(reply.Body) == 0 && acceptsEmptyBody(c) {
+		text := []byte("Success: the service answered " + statusName(reply.Status) + ", with no content.")
+		return &Result{Data: text}, nil
 	}
-	if coding := reply.Header.Get("Content-Encoding"); coding != "" && coding != "identity" {
+
+	// The compression that was asked for has been undone by now, and its header removed.
+	encoding := reply.Header.Get("Content-Encoding")
+	if encoding != "" && encoding != "identity" {
 		return nil, toolerr.Violation("the reply is compressed in a way that was not asked for")
 	}
-	res := decode(reply)
-	if shaped {
-		if err := shape(c, args, reply, res); err != nil {
-			return nil, err
-		}
+
+	res := decodeBody(reply)
+	if !needsJSON(&c.Operation.Result) {
+		return checkFinal(c, res)
 	}
-	return conform(c, res)
+
+	if err := shape(c, args, reply, res); err != nil {
+		return nil, err
+	}
+	return checkFinal(c, res)
 }
 
-var byteOrderMark = []byte("\uFEFF")
-
-// decode tells text, which it converts to UTF-8, from other bytes.
-func decode(reply *Reply) *Result {
-	mediaType, params, _ := mime.ParseMediaType(reply.Header.Get("Content-Type"))
-	if len(mediaType) > 128 || !strings.Contains(mediaType, "/") {
-		mediaType = ""
-	}
-	if isText(mediaType) {
-		text := reply.Body
-		if charset, err := htmlindex.Get(params["charset"]); err == nil && !strings.EqualFold(params["charset"], "utf-8") {
-			text, _ = charset.NewDecoder().Bytes(text) // these decoders replace what they cannot read
-		}
-		if utf8.Valid(text) {
-			return &Result{Data: bytes.TrimPrefix(text, byteOrderMark)}
-		}
-	}
-	if mediaType == "" {
-		mediaType = "application/octet-stream"
-	}
-	return &Result{Data: reply.Body, MediaType: mediaType}
+// needsJSON reports whether any of the rules has to read the reply as JSON.
+func needsJSON(rules *contract.Result) bool {
+	return rules.Fields != nil || rules.Records != nil || rules.Schema != nil || rules.Lookup || rules.Fresh != nil
 }
 
-func isText(mediaType string) bool {
-	kind, subtype, _ := strings.Cut(mediaType, "/")
-	if kind != "application" {
-		return kind == "text" || kind == ""
-	}
-	switch subtype[strings.LastIndex(subtype, "+")+1:] {
-	case "json", "x-ndjson", "jsonl", "xml", "yaml", "x-yaml", "javascript", "x-www-form-urlencoded":
+// acceptsEmptyBody reports whether a 2xx reply with no body counts as a success.
+func acceptsEmptyBody(c *contract.Compiled) bool {
+	if !needsJSON(&c.Operation.Result) {
 		return true
 	}
-	return false
+	// An empty reply to a write gives nothing away, and an error would make the model repeat the
+	// write. But a tool with an output schema has promised its clients a result that fits it.
+	return c.Effect() == contract.Write && c.Output == nil
+}
+
+// checkFinal applies the rules for what the model is handed: max_bytes and schema. It returns res.
+func checkFinal(c *contract.Compiled, res *Result) (*Result, *toolerr.Error) {
+	if len(res.Data) > c.MaxBytes() {
+		violation := toolerr.Violation("the result is over max_bytes, %d", c.MaxBytes())
+		violation.Message += " Ask for less, if the tool allows."
+		return nil, violation
+	}
+	if c.Output == nil {
+		return res, nil
+	}
+
+	// The data is known to be valid JSON, so only its depth can be at fault.
+	value, err := jsontree.Parse(res.Data)
+	if err != nil {
+		return nil, toolerr.Violation("the result is nested deeper than the limit of %d", jsontree.MaxDepth)
+	}
+
+	faults := c.Output.Validate(value)
+	if faults != nil {
+		return nil, toolerr.Violation("the result breaks result.schema (%s)", schema.Rules(faults))
+	}
+	res.Structured = true
+	return res, nil
 }
