@@ -1,46 +1,113 @@
 package lambdahttp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/aws/aws-lambda-go/events"
 )
 
 func TestAdapt(t *testing.T) {
-	end := time.Now().Add(time.Hour)
-	ctx, cancel := context.WithDeadline(t.Context(), end)
-	defer cancel()
-	type w = http.ResponseWriter
-	type r = *http.Request
-	for name, row := range map[string]struct {
-		path    string
-		handler http.HandlerFunc
-		want    string
+	t.Parallel()
+	invocationEnd := time.Now().Add(time.Hour)
+	tests := []struct {
+		name       string
+		path       string // The default is "/".
+		handler    http.HandlerFunc
+		wantStatus int
+		wantBody   string // This is how the body starts.
 	}{
-		"commas stay in a header":  {"/", func(w w, r r) { fmt.Fprint(w, r.Header.Get("Accept")) }, "200 a/b, c/d"},
-		"the first status stands":  {"/", func(w w, _ r) { w.WriteHeader(http.StatusAccepted); w.WriteHeader(http.StatusConflict) }, "202 "},
-		"a write settles a status": {"/", func(w w, _ r) { fmt.Fprint(w, "a"); w.WriteHeader(http.StatusConflict) }, "200 a"},
-		"nothing is written":       {"/", func(w, r) {}, "200 "},
-		"a flush":                  {"/", func(w w, _ r) { fmt.Fprint(w, http.NewResponseController(w).Flush()) }, "200 <nil>"},
-		"a bare percent sign":      {"/50%", nil, `400 {"error":{"code":"invalid_request"`},
-		"a panic":                  {"/", func(w, r) { panic("x") }, `500 {"error":{"code":"internal"`},
-		"a reply past 6 MB":        {"/", func(w w, _ r) { _, _ = io.WriteString(w, strings.Repeat(`"`, 3<<20)) }, `500 {"error":{"code":"too_large"`},
-		"time is left to reply": {"/", func(w w, r r) {
-			deadline, _ := r.Context().Deadline()
-			fmt.Fprint(w, end.Sub(deadline))
-		}, "200 250ms"},
-	} {
-		event := events.APIGatewayV2HTTPRequest{RawPath: row.path, Headers: map[string]string{"accept": "a/b, c/d"}}
-		reply, err := Adapt(row.handler, slog.New(slog.DiscardHandler))(ctx, event)
-		if got := fmt.Sprint(reply.StatusCode, " ", reply.Body); err != nil || !strings.HasPrefix(got, row.want) {
-			t.Errorf("%s: got %.100s, %v", name, got, err)
-		}
+		{
+			name: "commas stay in a header",
+			handler: func(w http.ResponseWriter, r *http.Request) {
+				_, _ = fmt.Fprint(w, r.Header.Get("Accept"))
+			},
+			wantStatus: http.StatusOK,
+			wantBody:   "a/b, c/d",
+		},
+		{
+			name: "the first status stands",
+			handler: func(w http.ResponseWriter, _ *http.Request) {
+				w.WriteHeader(http.StatusAccepted)
+				w.WriteHeader(http.StatusConflict)
+			},
+			wantStatus: http.StatusAccepted,
+		},
+		{
+			name: "a write settles the status",
+			handler: func(w http.ResponseWriter, _ *http.Request) {
+				_, _ = fmt.Fprint(w, "a")
+				w.WriteHeader(http.StatusConflict)
+			},
+			wantStatus: http.StatusOK,
+			wantBody:   "a",
+		},
+		{
+			name:       "nothing is written",
+			handler:    func(http.ResponseWriter, *http.Request) {},
+			wantStatus: http.StatusOK,
+		},
+		{
+			name: "a flush succeeds",
+			handler: func(w http.ResponseWriter, _ *http.Request) {
+				_, _ = fmt.Fprint(w, http.NewResponseController(w).Flush())
+			},
+			wantStatus: http.StatusOK,
+			wantBody:   "<nil>",
+		},
+		{
+			name:       "a bare percent sign",
+			path:       "/50%",
+			wantStatus: http.StatusBadRequest,
+			wantBody:   `{"error":{"code":"invalid_request"`,
+		},
+		{
+			name: "a panic",
+			handler: func(http.ResponseWriter, *http.Request) {
+				panic("x")
+			},
+			wantStatus: http.StatusInternalServerError,
+			wantBody:   `{"error":{"code":"internal"`,
+		},
+		{
+			name: "a reply that is past 6 MB once quoted",
+			handler: func(w http.ResponseWriter, _ *http.Request) {
+				_, _ = fmt.Fprint(w, strings.Repeat(`"`, 3<<20))
+			},
+			wantStatus: http.StatusInternalServerError,
+			wantBody:   `{"error":{"code":"too_large"`,
+		},
+		{
+			name: "time is left to reply",
+			handler: func(w http.ResponseWriter, r *http.Request) {
+				deadline, _ := r.Context().Deadline()
+				_, _ = fmt.Fprint(w, invocationEnd.Sub(deadline))
+			},
+			wantStatus: http.StatusOK,
+			wantBody:   "250ms",
+		},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			ctx, cancel := context.WithDeadline(t.Context(), invocationEnd)
+			defer cancel()
+
+			function := Adapt(test.handler, slog.New(slog.DiscardHandler))
+			reply, err := function(ctx, lambdaEvent{
+				RawPath: cmp.Or(test.path, "/"),
+				Headers: map[string]string{"accept": "a/b, c/d"},
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if reply.StatusCode != test.wantStatus || !strings.HasPrefix(reply.Body, test.wantBody) {
+				t.Errorf("got %d %.100s", reply.StatusCode, reply.Body)
+			}
+		})
 	}
 }
