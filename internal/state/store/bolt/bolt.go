@@ -2,20 +2,15 @@
 package bolt
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"runtime/debug"
-	"strconv"
 	"sync"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
-
-	"toolgate/internal/state/store"
 )
 
 var (
@@ -25,215 +20,135 @@ var (
 	ErrUnreadable = errors.New("the file is damaged")
 )
 
+// bucketName names the file's one bucket, which holds every item.
 var bucketName = []byte("items")
+
+// lockTimeout is how long Open waits for another process to close the file.
+const lockTimeout = 200 * time.Millisecond
 
 // Durability is what an acknowledged write survives.
 type Durability bool
 
 // The durabilities.
 const (
-	PowerLoss   Durability = true
+	// PowerLoss makes each write wait for the disk.
+	PowerLoss Durability = true
+	// ProcessKill leaves writes to the operating system. A loss of power can then damage the file.
 	ProcessKill Durability = false
 )
 
-// Table implements store.Table.
+// Table implements store.Table. It is safe for concurrent use.
 type Table struct {
 	db *bbolt.DB
 
-	queueMu  sync.Mutex
-	queue    []*queuedPut
+	// queue holds the puts that wait for a transaction, and queueMu guards it.
+	queueMu sync.Mutex
+	queue   []*queuedPut
+	// commitMu is held by the one Put that is writing the queue. It guards each put's outcome.
 	commitMu sync.Mutex
 }
 
-// Open opens or creates the table at path.
+// Open opens or creates the table at path. Its error wraps ErrLocked, ErrUnreadable or an error of
+// the operating system.
 func Open(path string, durability Durability) (*Table, error) {
-	t := &Table{}
-	err := guard(func() (err error) {
-		noSync := durability == ProcessKill
-		t.db, err = bbolt.Open(path, 0o600, &bbolt.Options{Timeout: 200 * time.Millisecond, NoSync: noSync, NoGrowSync: noSync, NoStatistics: true})
-		if err != nil {
-			return err
-		}
-		if t.db.View(func(tx *bbolt.Tx) error { _, err := bucket(tx); return err }) == nil {
-			return nil
-		}
-		return t.db.Update(func(tx *bbolt.Tx) error { _, err := tx.CreateBucket(bucketName); return err })
+	table := &Table{}
+	err := catchDamage(func() error {
+		return table.open(path, durability)
 	})
 	if err == nil {
-		return t, nil
+		return table, nil
 	}
-	if t.db != nil {
-		_ = t.db.Close()
+
+	if table.db != nil {
+		_ = table.db.Close() // The first error says more.
 	}
+	return nil, fmt.Errorf("%s: %w", path, classifyOpenError(err))
+}
+
+// open sets t.db, and gives a new file its bucket.
+func (t *Table) open(path string, durability Durability) error {
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{
+		Timeout:      lockTimeout,
+		NoSync:       durability == ProcessKill,
+		NoGrowSync:   durability == ProcessKill,
+		NoStatistics: true,
+	})
+	if err != nil {
+		return err
+	}
+	t.db = db
+
+	// Looking first spares an existing file a write.
+	hasBucket := false
+	err = db.View(func(tx *bbolt.Tx) error {
+		hasBucket = tx.Bucket(bucketName) != nil
+		return nil
+	})
+	if err != nil || hasBucket {
+		return err
+	}
+
+	return db.Update(func(tx *bbolt.Tx) error {
+		_, err := tx.CreateBucket(bucketName)
+		return err
+	})
+}
+
+// classifyOpenError tells a locked or damaged file from a full disk or a missing permission.
+func classifyOpenError(err error) error {
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		err = ErrLocked
-	} else if !isSystemError(err) && !errors.Is(err, ErrUnreadable) {
-		err = fmt.Errorf("%w: %w", ErrUnreadable, err)
+		return ErrLocked
 	}
-	return nil, fmt.Errorf("%s: %w", path, err)
-}
 
-// Close closes the file.
-func (t *Table) Close() error { return errors.Join(t.db.Sync(), t.db.Close()) }
-
-// guard turns the panic or memory fault with which bbolt meets a damaged page into an error.
-func guard(do func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("%w: %v", ErrUnreadable, r)
-		}
-	}()
-	return do()
-}
-
-func bucket(tx *bbolt.Tx) (*bbolt.Bucket, error) {
-	if b := tx.Bucket(bucketName); b != nil {
-		return b, nil
+	_, isSystemError := errors.AsType[syscall.Errno](err)
+	if isSystemError || errors.Is(err, ErrUnreadable) {
+		return err
 	}
-	return nil, ErrUnreadable
+	return fmt.Errorf("%w: %w", ErrUnreadable, err)
 }
 
-// inBucket runs do in a transaction that begin, t.db.View or t.db.Update, opens.
-func inBucket(begin func(func(*bbolt.Tx) error) error, do func(*bbolt.Bucket) error) error {
-	return guard(func() error {
-		return begin(func(tx *bbolt.Tx) error {
-			b, err := bucket(tx)
-			if err != nil {
-				return err
-			}
-			return do(b)
+// Close writes what is pending to the disk, and closes the file.
+func (t *Table) Close() error {
+	return errors.Join(t.db.Sync(), t.db.Close())
+}
+
+// view runs do in a transaction that only reads.
+func (t *Table) view(do func(*bbolt.Bucket) error) error {
+	return catchDamage(func() error {
+		return t.db.View(func(tx *bbolt.Tx) error {
+			return withBucket(tx, do)
 		})
 	})
 }
 
-// Get implements store.Table.
-func (t *Table) Get(_ context.Context, keys ...store.Key) ([]store.Item, error) {
-	if err := store.CheckKeys(keys...); err != nil {
-		return nil, err
-	}
-	items := make([]store.Item, len(keys))
-	return items, inBucket(t.db.View, func(b *bbolt.Bucket) error {
-		for i, key := range keys {
-			items[i] = get(b, key)
-		}
-		return nil
+// update runs do in a transaction that writes. If do fails, nothing is written.
+func (t *Table) update(do func(*bbolt.Bucket) error) error {
+	return catchDamage(func() error {
+		return t.db.Update(func(tx *bbolt.Tx) error {
+			return withBucket(tx, do)
+		})
 	})
 }
 
-// Query implements store.Table.
-func (t *Table) Query(_ context.Context, r store.Range) (items []store.Item, err error) {
-	prefix := encodeKey(store.Key{Partition: r.Partition})
-	low := encodeKey(store.Key{Partition: r.Partition, Sort: r.After})
-	high := encodeKey(store.Key{Partition: r.Partition, Sort: r.Before})
-	if r.Before == "" {
-		high[len(high)-1]++
+func withBucket(tx *bbolt.Tx, do func(*bbolt.Bucket) error) error {
+	bucket := tx.Bucket(bucketName)
+	if bucket == nil {
+		return ErrUnreadable
 	}
-	err = inBucket(t.db.View, func(b *bbolt.Bucket) error {
-		cursor := b.Cursor()
-		step := cursor.Next
-		k, v := cursor.Seek(append(bytes.Clone(low), 0))
-		if r.Descending {
-			if step = cursor.Prev; !seek(cursor, high) {
-				k, v = cursor.Last()
-			} else {
-				k, v = cursor.Prev()
-			}
+	return do(bucket)
+}
+
+// catchDamage runs do, and turns the panic or memory fault with which bbolt meets a damaged page
+// into ErrUnreadable. The result is named so that it can be set after a panic.
+func catchDamage(do func() error) (afterPanic error) {
+	previous := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(previous)
+
+	defer func() {
+		cause := recover()
+		if cause != nil {
+			afterPanic = fmt.Errorf("%w: %v", ErrUnreadable, cause)
 		}
-		for ; bytes.Compare(k, low) > 0 && bytes.Compare(k, high) < 0 && (r.Limit == 0 || len(items) < r.Limit); k, v = step() {
-			items = append(items, decodeItem(store.Key{Partition: r.Partition, Sort: string(k[len(prefix):])}, v))
-		}
-		return nil
-	})
-	return items, err
-}
-
-func seek(cursor *bbolt.Cursor, key []byte) bool {
-	k, _ := cursor.Seek(key)
-	return k != nil
-}
-
-type queuedPut struct {
-	items []store.Item
-	done  bool
-	err   error
-}
-
-// Put implements store.Table. Puts that arrive during a commit share the next one, and none
-// returns before its own is written.
-func (t *Table) Put(_ context.Context, items ...store.Item) error {
-	if err := store.CheckItems(items...); err != nil {
-		return err
-	}
-	mine := &queuedPut{items: items}
-	t.queueMu.Lock()
-	t.queue = append(t.queue, mine)
-	t.queueMu.Unlock()
-	runtime.Gosched() // under load, other calls join this commit; otherwise it returns at once
-
-	t.commitMu.Lock()
-	defer t.commitMu.Unlock()
-	if !mine.done {
-		t.commitQueue()
-	}
-	return mine.err
-}
-
-func (t *Table) commitQueue() {
-	t.queueMu.Lock()
-	batch := t.queue
-	t.queue = nil
-	t.queueMu.Unlock()
-
-	err := inBucket(t.db.Update, func(b *bbolt.Bucket) error {
-		for _, queued := range batch {
-			for _, it := range queued.items {
-				if err := put(b, it); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-	for _, queued := range batch {
-		queued.done, queued.err = true, err
-	}
-}
-
-// Commit implements store.Table.
-func (t *Table) Commit(_ context.Context, changes ...store.Change) error {
-	if err := store.CheckCommit(changes); err != nil {
-		return err
-	}
-	return inBucket(t.db.Update, func(b *bbolt.Bucket) (err error) {
-		for _, change := range changes {
-			switch {
-			case !change.Always && get(b, change.Key).Rev != change.Rev:
-				err = store.ErrConflict
-			case change.Put != nil:
-				err = put(b, *change.Put)
-			case change.Delete:
-				err = b.Delete(encodeKey(change.Key))
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// Take implements store.Table.
-func (t *Table) Take(_ context.Context, key store.Key, limit int, expires int64) (taken bool, err error) {
-	if err := store.CheckKeys(key); err != nil {
-		return false, err
-	}
-	err = inBucket(t.db.Update, func(b *bbolt.Bucket) error {
-		count, _ := strconv.Atoi(string(get(b, key).Data)) // a new counter is 0
-		if taken = count < limit; !taken {
-			return nil
-		}
-		return put(b, store.Item{Key: key, Rev: "counter", Format: store.Format, Data: []byte(strconv.Itoa(count + 1)), Expires: expires})
-	})
-	return taken && err == nil, err
+	}()
+	return do()
 }

@@ -3,54 +3,91 @@ package bolt
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
-	"syscall"
 
 	"go.etcd.io/bbolt"
 
 	"toolgate/internal/state/store"
 )
 
-// A key is the partition, a zero byte and the sort key. A value is the format (1 byte), the expiry
-// (8, big-endian), the revision's length (1), the revision and the data.
-const headerBytes = 10
+// An encoded key is the partition, keySeparator and the sort key. So the items of a partition lie
+// together, in order, and all of them come before the partition followed by partitionEnd.
+const (
+	keySeparator = "\x00"
+	partitionEnd = "\x01"
+)
 
-func encodeKey(key store.Key) []byte { return []byte(key.Partition + "\x00" + key.Sort) }
+// An encoded value is a header, the revision and the data. The header has these offsets.
+const (
+	formatOffset    = 0 // 1 byte
+	expiresOffset   = 1 // 8 bytes, big-endian
+	revLengthOffset = 9 // 1 byte
+	headerBytes     = 10
+)
 
-func put(b *bbolt.Bucket, it store.Item) error {
-	value := make([]byte, 0, headerBytes+len(it.Rev)+len(it.Data))
-	value = binary.BigEndian.AppendUint64(append(value, byte(it.Format)), uint64(it.Expires))
-	value = append(append(append(value, byte(len(it.Rev))), it.Rev...), it.Data...)
-	return b.Put(encodeKey(it.Key), value)
-}
+// damagedRev stands for the revision of an item that cannot be decoded. It is not "", because the
+// item does exist, and a commit can name it to replace the item.
+const damagedRev = "damaged"
 
-func get(b *bbolt.Bucket, key store.Key) store.Item {
-	value := b.Get(encodeKey(key))
+// getItem returns the item at key. One that does not exist has only its key.
+func getItem(bucket *bbolt.Bucket, key store.Key) store.Item {
+	value := bucket.Get(encodeKey(key))
 	if value == nil {
 		return store.Item{Key: key}
 	}
 	return decodeItem(key, value)
 }
 
-// decodeItem copies the item out of the file's mapping. One cut short gets format 0, so that it
-// reads as damaged.
-func decodeItem(key store.Key, value []byte) store.Item {
-	if len(value) < headerBytes || len(value) < headerBytes+int(value[9]) || value[9] == 0 {
-		return store.Item{Key: key, Rev: "damaged"}
-	}
-	data := headerBytes + int(value[9])
-	return store.Item{Key: key, Format: int(value[0]), Expires: expiry(value), Rev: string(value[headerBytes:data]), Data: bytes.Clone(value[data:])}
+func putItem(bucket *bbolt.Bucket, item store.Item) error {
+	return bucket.Put(encodeKey(item.Key), encodeItem(item))
 }
 
-func expiry(value []byte) int64 {
+func encodeKey(key store.Key) []byte {
+	return []byte(key.Partition + keySeparator + key.Sort)
+}
+
+// decodeKey reads an encoded key that is known to lie in partition.
+func decodeKey(partition string, encoded []byte) store.Key {
+	sortOffset := len(partition) + len(keySeparator)
+	return store.Key{Partition: partition, Sort: string(encoded[sortOffset:])}
+}
+
+func encodeItem(item store.Item) []byte {
+	value := make([]byte, headerBytes, headerBytes+len(item.Rev)+len(item.Data))
+	value[formatOffset] = byte(item.Format)
+	binary.BigEndian.PutUint64(value[expiresOffset:], uint64(item.Expires))
+	value[revLengthOffset] = byte(len(item.Rev))
+
+	value = append(value, item.Rev...)
+	return append(value, item.Data...)
+}
+
+// decodeItem copies an item out of the file's mapping, which is valid only during a transaction.
+// One that is cut short or has no revision gets format 0, so that it reads as damaged.
+func decodeItem(key store.Key, value []byte) store.Item {
+	damaged := store.Item{Key: key, Rev: damagedRev}
+	if len(value) < headerBytes {
+		return damaged
+	}
+
+	revLength := int(value[revLengthOffset])
+	dataOffset := headerBytes + revLength
+	if revLength == 0 || len(value) < dataOffset {
+		return damaged
+	}
+
+	return store.Item{
+		Key:     key,
+		Rev:     string(value[headerBytes:dataOffset]),
+		Format:  int(value[formatOffset]),
+		Data:    bytes.Clone(value[dataOffset:]),
+		Expires: decodeExpires(value),
+	}
+}
+
+// decodeExpires reads only the expiry of an encoded value. It is 0 if the header is cut short.
+func decodeExpires(value []byte) int64 {
 	if len(value) < headerBytes {
 		return 0
 	}
-	return int64(binary.BigEndian.Uint64(value[1:]))
-}
-
-// isSystemError tells a full disk or a missing permission from a damaged file.
-func isSystemError(err error) bool {
-	_, ok := errors.AsType[syscall.Errno](err)
-	return ok
+	return int64(binary.BigEndian.Uint64(value[expiresOffset:]))
 }

@@ -8,41 +8,66 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// sweepBatch keeps each of a sweep's transactions short, so that calls do not wait for it.
+// sweepBatch is how many items one of a sweep's transactions looks at. It keeps them short, so that
+// calls do not wait for a sweep.
 const sweepBatch = 2000
 
-// Sweep removes the items that expired before now, as DynamoDB's time to live does.
+// Sweep removes the items that have expired by now, as DynamoDB's time to live does. If ctx ends
+// first, it leaves the rest for the next sweep and reports no error.
 func (t *Table) Sweep(ctx context.Context, now time.Time) error {
-	expired := func(value []byte) bool { at := expiry(value); return at != 0 && at <= now.Unix() }
-	for from := []byte{}; from != nil && ctx.Err() == nil; {
-		var keys [][]byte
-		err := inBucket(t.db.View, func(b *bbolt.Bucket) error {
-			cursor := b.Cursor()
-			k, v := cursor.Seek(from)
-			for n := 0; k != nil && n < sweepBatch; n++ {
-				if expired(v) {
-					keys = append(keys, bytes.Clone(k))
-				}
-				k, v = cursor.Next()
-			}
-			from = bytes.Clone(k)
-			return nil
-		})
-		if err == nil && len(keys) > 0 {
-			err = inBucket(t.db.Update, func(b *bbolt.Bucket) error { return deleteAll(b, keys) })
-		}
+	start := []byte{} // The empty key comes before all others.
+	for start != nil && ctx.Err() == nil {
+		batch, err := t.findExpired(start, now)
 		if err != nil {
 			return err
 		}
+		if err := t.deleteKeys(batch.expired); err != nil {
+			return err
+		}
+		start = batch.next
 	}
 	return nil
 }
 
-func deleteAll(b *bbolt.Bucket, keys [][]byte) error {
-	for _, key := range keys {
-		if err := b.Delete(key); err != nil {
-			return err
+// sweptBatch is what a look at one batch of items found.
+type sweptBatch struct {
+	// expired holds the encoded keys to delete.
+	expired [][]byte
+	// next is the key at which the next batch starts. It is nil at the end of the table.
+	next []byte
+}
+
+// findExpired looks at the batch of items that begins at the key start.
+func (t *Table) findExpired(start []byte, now time.Time) (sweptBatch, error) {
+	var batch sweptBatch
+	err := t.view(func(bucket *bbolt.Bucket) error {
+		cursor := bucket.Cursor()
+		key, value := cursor.Seek(start)
+		for seen := 0; key != nil && seen < sweepBatch; seen++ {
+			expires := decodeExpires(value)
+			if expires != 0 && expires <= now.Unix() {
+				batch.expired = append(batch.expired, bytes.Clone(key))
+			}
+			key, value = cursor.Next()
 		}
+
+		batch.next = bytes.Clone(key)
+		return nil
+	})
+	return batch, err
+}
+
+func (t *Table) deleteKeys(keys [][]byte) error {
+	if len(keys) == 0 {
+		return nil
 	}
-	return nil
+
+	return t.update(func(bucket *bbolt.Bucket) error {
+		for _, key := range keys {
+			if err := bucket.Delete(key); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

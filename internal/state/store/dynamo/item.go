@@ -9,49 +9,85 @@ import (
 	"toolgate/internal/state/store"
 )
 
+// attributes is an item or a key as DynamoDB holds it, or the values of an expression.
 type attributes = map[string]types.AttributeValue
 
+// The names of an item's attributes. The conditions in this package spell out the first three, and
+// template.yaml names the keys and the expiry.
 const (
-	expiresAttribute = "expires"
-	// noRev stands for the revision of an item that something else wrote without one.
-	noRev = "none"
+	partitionAttribute = "pk"
+	sortAttribute      = "sk"
+	revAttribute       = "rev"
+	formatAttribute    = "format"
+	dataAttribute      = "data"
+	expiresAttribute   = "expires"
+	// takenAttribute holds a counter's value. A counter has no revision and no data.
+	takenAttribute = "taken"
 )
 
-func text(s string) types.AttributeValue { return &types.AttributeValueMemberS{Value: s} }
+// missingRev stands for the revision of an item that was written without one. It is not "", because
+// the item does exist.
+const missingRev = "none"
+
+// condition is an expression with the values of its :placeholders. The zero value always holds.
+type condition struct {
+	expression *string
+	values     attributes
+}
+
+func text(s string) types.AttributeValue {
+	return &types.AttributeValueMemberS{Value: s}
+}
 
 func number(n int64) types.AttributeValue {
 	return &types.AttributeValueMemberN{Value: strconv.FormatInt(n, 10)}
 }
 
 func encodeKey(key store.Key) attributes {
-	return attributes{"pk": text(key.Partition), "sk": text(key.Sort)}
+	return attributes{
+		partitionAttribute: text(key.Partition),
+		sortAttribute:      text(key.Sort),
+	}
 }
 
-func encodeItem(it store.Item) attributes {
-	raw := encodeKey(it.Key)
-	raw["rev"], raw["format"], raw["data"] = text(it.Rev), number(int64(it.Format)), text(string(it.Data))
-	if it.Expires != 0 {
-		raw[expiresAttribute] = number(it.Expires)
+func encodeItem(item store.Item) attributes {
+	raw := encodeKey(item.Key)
+	raw[revAttribute] = text(item.Rev)
+	raw[formatAttribute] = number(int64(item.Format))
+	raw[dataAttribute] = text(string(item.Data))
+	if item.Expires != 0 {
+		raw[expiresAttribute] = number(item.Expires)
 	}
 	return raw
 }
 
 // decodeItem leaves what is missing or of the wrong type at zero, so that the item reads as damaged.
 func decodeItem(raw attributes) store.Item {
-	str := func(name string) string {
-		if s, ok := raw[name].(*types.AttributeValueMemberS); ok {
-			return s.Value
-		}
+	return store.Item{
+		Key: store.Key{
+			Partition: decodeText(raw[partitionAttribute]),
+			Sort:      decodeText(raw[sortAttribute]),
+		},
+		Rev:     cmp.Or(decodeText(raw[revAttribute]), missingRev),
+		Format:  int(decodeNumber(raw[formatAttribute])),
+		Data:    []byte(decodeText(raw[dataAttribute])),
+		Expires: decodeNumber(raw[expiresAttribute]),
+	}
+}
+
+func decodeText(value types.AttributeValue) string {
+	s, ok := value.(*types.AttributeValueMemberS)
+	if !ok {
 		return ""
 	}
-	num := func(name string) (n int64) {
-		if s, ok := raw[name].(*types.AttributeValueMemberN); ok {
-			n, _ = strconv.ParseInt(s.Value, 10, 64)
-		}
-		return n
+	return s.Value
+}
+
+func decodeNumber(value types.AttributeValue) int64 {
+	n, ok := value.(*types.AttributeValueMemberN)
+	if !ok {
+		return 0
 	}
-	return store.Item{
-		Key: store.Key{Partition: str("pk"), Sort: str("sk")}, Rev: cmp.Or(str("rev"), noRev),
-		Format: int(num("format")), Data: []byte(str("data")), Expires: num(expiresAttribute),
-	}
+	parsed, _ := strconv.ParseInt(n.Value, 10, 64) // A fraction gives 0.
+	return parsed
 }
