@@ -80,28 +80,22 @@ func pathValue(param contract.Param, value *jsontree.Value) (string, error) {
 		parts = joinMembers(parts)
 	}
 
+	prefix := ""
+	switch {
+	case param.Style == contract.StyleLabel:
+		prefix = "."
+	case param.Style == contract.StyleMatrix && isExplodedObject:
+		prefix = ";" // The members bring their own names.
+	case param.Style == contract.StyleMatrix:
+		prefix = ";" + percentEncode(param.Name) + "="
+	}
+
 	// Exploding repeats the style's prefix before each part: .1.2, or ;id=1;id=2.
-	prefix := pathPrefix(param, isExplodedObject)
 	separator := ","
 	if param.Explodes() && prefix != "" {
 		separator = prefix
 	}
 	return prefix + strings.Join(parts, separator), nil
-}
-
-// pathPrefix returns what a style writes before a path value.
-func pathPrefix(param contract.Param, isExplodedObject bool) string {
-	switch param.Style {
-	case contract.StyleLabel:
-		return "."
-	case contract.StyleMatrix:
-		if isExplodedObject {
-			return ";" // The members bring their own names.
-		}
-		return ";" + percentEncode(param.Name) + "="
-	default:
-		return ""
-	}
 }
 
 // encodePathPart percent-encodes one part of a path value. It refuses what could lead to another
