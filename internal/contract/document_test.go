@@ -85,7 +85,8 @@ func TestDefinition(t *testing.T) {
 	}
 
 	c.Operation.InputSchema = []byte("true")
-	if _, err := c.Definition("s_get", "abc", false); err == nil {
+	_, err = c.Definition("s_get", "abc", false)
+	if err == nil {
 		t.Error("a schema with no object root made a tool")
 	}
 }

@@ -52,7 +52,9 @@ func ParseDepth(data []byte, maxDepth int) (*Value, error) {
 	if err != nil {
 		return nil, p.syntaxError(err)
 	}
-	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
+
+	_, err = decoder.ReadToken()
+	if !errors.Is(err, io.EOF) {
 		return nil, p.syntaxError(errors.New("more text after the JSON value"))
 	}
 	return value, nil

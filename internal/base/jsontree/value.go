@@ -144,7 +144,9 @@ func (v *Value) Int() (int64, bool) {
 	if !v.Is(Number) {
 		return 0, false
 	}
-	if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+
+	n, err := strconv.ParseInt(v.Text, 10, 64)
+	if err == nil {
 		return n, true
 	}
 

@@ -35,7 +35,8 @@ func findOversizeNumber(v *jsontree.Value) (Fault, bool) {
 	}
 
 	for i, item := range v.Items {
-		if fault, found := findOversizeNumber(item); found {
+		fault, found := findOversizeNumber(item)
+		if found {
 			// The place is built on the way back, so that a sound value costs no allocation.
 			fault.At = jsontree.Pointer{v.Token(i)}.Child(fault.At...)
 			return fault, true

@@ -36,7 +36,8 @@ var (
 // $schema names draft-07 or 2019-09. Only local references work, and format is never asserted.
 func Compile(source *jsontree.Value) (*Schema, []Fault) {
 	var faults []Fault
-	if fault, found := findOversizeNumber(source); found {
+	fault, found := findOversizeNumber(source)
+	if found {
 		faults = append(faults, fault)
 	}
 
@@ -66,7 +67,8 @@ func Compile(source *jsontree.Value) (*Schema, []Fault) {
 
 // Validate returns every fault of v, in a stable order. It returns nil if v is valid.
 func (s *Schema) Validate(v *jsontree.Value) []Fault {
-	if fault, found := findOversizeNumber(v); found {
+	fault, found := findOversizeNumber(v)
+	if found {
 		return []Fault{fault}
 	}
 
