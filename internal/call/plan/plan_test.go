@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -83,6 +84,36 @@ func TestArguments(t *testing.T) {
 				t.Errorf("the record would hold a value: %q", failure.Reason)
 			}
 		})
+	}
+}
+
+func TestOnlyTheModelSeesWhichArgumentsAreWrong(t *testing.T) {
+	t.Parallel()
+	tool := toolOf(t, `input_schema: {required: [v], properties: {v: {}}, additionalProperties: false}`)
+	want := toolerr.Error{
+		Code: toolerr.InvalidArgument,
+		Message: "/v: is required (required). /w: unknown argument (additionalProperties). " +
+			"Correct the call; the arguments are: v.",
+		Reason: "the arguments break the schema: additionalProperties, required",
+	}
+
+	_, refusal := plan.New(ada(), tool, contracttest.Tree(t, `{"w":1}`))
+	if refusal == nil || *refusal != want {
+		t.Errorf("got %#v", refusal)
+	}
+}
+
+func TestManyFaultsAreCutShort(t *testing.T) {
+	t.Parallel()
+	given := jsontree.NewObject()
+	for i := range 53 {
+		given.Add(strconv.Itoa(i), jsontree.NewNull())
+	}
+
+	_, refusal := plan.New(ada(), toolOf(t, ""), given)
+	const wantEnd = "At least 3 more faults are not shown. This tool lists no arguments."
+	if refusal == nil || !strings.HasSuffix(refusal.Message, wantEnd) {
+		t.Errorf("got %#v", refusal)
 	}
 }
 
