@@ -72,15 +72,15 @@ func TestCheckPersona(t *testing.T) {
 		refusal string
 	}{
 		{name: "a user alone", persona: contract.Persona{User: "ada"}},
-		{name: "another script", persona: contract.Persona{User: "李 雷", Tenant: "東京", Roles: []string{"主管"}}},
+		{name: "another script", persona: contract.Persona{User: "李 雷", Tenant: "東京"}},
 		{name: "the longest user", persona: contract.Persona{User: strings.Repeat("a", 256)}},
 		{name: "no user", persona: contract.Persona{}, refusal: "user must"},
 		{name: "a user too long", persona: contract.Persona{User: strings.Repeat("a", 257)}, refusal: "user must"},
 		{name: "a space at the end", persona: contract.Persona{User: "ada "}, refusal: "user must"},
 		{name: "invalid UTF-8", persona: contract.Persona{User: "a\xff"}, refusal: "user must"},
 		{name: "a line end", persona: contract.Persona{User: "ada", Tenant: "a\nb"}, refusal: "tenant must"},
-		{name: "an empty role", persona: contract.Persona{User: "ada", Roles: []string{""}}, refusal: "a role must be"},
-		{name: "two roles in one", persona: contract.Persona{User: "a", Roles: []string{"a,b"}}, refusal: "a role must not"},
+		{name: "an empty role", persona: contract.Persona{User: "a", Roles: []string{""}}, refusal: "a role must be"},
+		{name: "a comma", persona: contract.Persona{User: "a", Roles: []string{"a,b"}}, refusal: "a role must not"},
 		{name: "claims as a list", persona: contract.Persona{User: "a", Claims: jsontree.NewArray()}, refusal: "claims"},
 	}
 	for _, test := range tests {

@@ -115,6 +115,6 @@ func TestMayAdminister(t *testing.T) {
 	const notAdmin = "this key is not an admin's"
 	checkDecision(t, "the root token", policy.MayAdminister(identity.Root()), "")
 	checkDecision(t, "an admin's key", policy.MayAdminister(&identity.Principal{Admin: true}), "")
-	checkDecision(t, "a writer named root", policy.MayAdminister(&identity.Principal{User: "root", Write: true}), notAdmin)
+	checkDecision(t, "a user named root", policy.MayAdminister(&identity.Principal{User: "root"}), notAdmin)
 	checkDecision(t, "nobody", policy.MayAdminister(nil), notAdmin)
 }

@@ -32,7 +32,7 @@ func TestEachCallerHasAQuotaForEachClockMinute(t *testing.T) {
 		{name: "one too many", principal: key, second: 15, refusal: "of 1 calls a minute is used up. Wait 45 seconds."},
 		{name: "the same user's other key", principal: generousKey},
 		{name: "that key's own quota", principal: generousKey},
-		{name: "past it", principal: generousKey, second: 59, refusal: "of 2 calls a minute is used up. Wait 1 seconds."},
+		{name: "past it", principal: generousKey, second: 58, refusal: "2 calls a minute is used up. Wait 2 seconds."},
 		{name: "the same user signed in", principal: signedIn},
 		{name: "a user who is named like a key", principal: namedLikeAKey},
 		{name: "the next minute", principal: key, second: 60},

@@ -109,7 +109,7 @@ func TestAReplySaysHowFarAWriteGot(t *testing.T) {
 			delivery: upstream.PerhapsSent,
 			failure:  toolerr.UpstreamError,
 		},
-		{name: "an address that is not allowed", notPrivate: true, delivery: upstream.NotSent, failure: toolerr.UpstreamError},
+		{name: "a private address", notPrivate: true, delivery: upstream.NotSent, failure: toolerr.UpstreamError},
 		{name: "no time left", expired: true, delivery: upstream.NotSent, failure: toolerr.DeadlineExceeded},
 	}
 	for _, test := range tests {

@@ -121,7 +121,8 @@ func TestDoRunsOnlyAnAdminsActionAndLogsEachRefusal(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", test.name, err, test.outcome)
 		}
 		line := strings.TrimSpace(log.String())
-		if (line == "") != (test.logged == "") || !strings.HasSuffix(line, test.logged) || strings.Contains(line, "hush") {
+		loggedAsWanted := (line == "") == (test.logged == "") && strings.HasSuffix(line, test.logged)
+		if !loggedAsWanted || strings.Contains(line, "hush") {
 			t.Errorf("%s: the log is %q, want %q", test.name, line, test.logged)
 		}
 	}

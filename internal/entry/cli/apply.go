@@ -113,8 +113,9 @@ func (c *cli) readDocuments(paths []string) ([]*contract.Document, error) {
 		file := lintFile(path)
 		c.warnOf(file.errors)
 		c.warnOf(file.warnings[:min(len(file.warnings), maxWarningsShown)])
-		if len(file.warnings) > maxWarningsShown {
-			c.warnf("%d more warnings: toolgate lint %s", len(file.warnings)-maxWarningsShown, printable.ShellWord(path))
+		notShown := len(file.warnings) - maxWarningsShown
+		if notShown > 0 {
+			c.warnf("%d more warnings: toolgate lint %s", notShown, printable.ShellWord(path))
 		}
 		if file.doc != nil {
 			docs = append(docs, file.doc)

@@ -137,7 +137,8 @@ func (c *cli) runExample(
 			return v, nil
 		}
 		if page == maxPages {
-			return v.failed("no end within %d pages; give the example a narrower filter or a larger limit", maxPages), nil
+			const advice = "give the example a narrower filter or a larger limit"
+			return v.failed("no end within %d pages; %s", maxPages, advice), nil
 		}
 		if !turnPage(trial.Arguments, tried.NextPage, positionsSeen) {
 			return v.failed("the pages loop: %.200s comes twice", tried.NextPage), nil

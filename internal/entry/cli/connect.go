@@ -30,7 +30,7 @@ type assistant struct {
 var assistants = map[string]assistant{
 	"claude-code": {
 		instruction: "then run:",
-		template:    `claude mcp add --transport http toolgate %s --header "Authorization: Bearer $` + keyVariable + `"`,
+		template:    claudeTemplate,
 		quote:       printable.ShellWord,
 	},
 	"cursor": {
@@ -49,6 +49,9 @@ var assistants = map[string]assistant{
 		quote:       jsonString, // A string of JSON is also one of TOML.
 	},
 }
+
+const claudeTemplate = `claude mcp add --transport http toolgate %s ` +
+	`--header "Authorization: Bearer $` + keyVariable + `"`
 
 const cursorTemplate = `{
   "mcpServers": {

@@ -41,16 +41,17 @@ func (c *cli) listVersions(ctx context.Context, service string) error {
 }
 
 func (c *cli) publishCommand() *cobra.Command {
-	// The digest stays nil unless the flag is given. An empty one is sent, and approves nothing.
-	var digest *string
-	cmd := c.versionCommand("publish", "Approve a version and freeze its content",
+	var digest string
+	var cmd *cobra.Command
+	cmd = c.versionCommand("publish", "Approve a version and freeze its content",
 		func(ctx context.Context, ref wire.Ref) error {
-			return c.publish(ctx, ref, digest)
+			// An empty digest that was given is sent too, and approves nothing.
+			if cmd.Flags().Changed("digest") {
+				return c.publish(ctx, ref, &digest)
+			}
+			return c.publish(ctx, ref, nil)
 		})
-	cmd.Flags().Func("digest", "approve only the content with this digest", func(value string) error {
-		digest = &value
-		return nil
-	})
+	cmd.Flags().StringVar(&digest, "digest", "", "approve only the content with this digest")
 	return cmd
 }
 

@@ -27,13 +27,13 @@ func TestReadMessage(t *testing.T) {
 		code int
 	}{
 		{name: "a request", body: `{"jsonrpc":"2.0","id":"a","method":"ping"}`, id: `"a"`},
-		{name: "a long number as id", body: `{"jsonrpc":"2.0","id":9007199254740993,"method":"m"}`, id: "9007199254740993"},
+		{name: "a long id", body: `{"jsonrpc":"2.0","id":9007199254740993,"method":"m"}`, id: "9007199254740993"},
 		{name: "a notification", body: `{"jsonrpc":"2.0","method":"m","params":null}`, id: "null"},
 		{name: "a response", body: `{"jsonrpc":"2.0","id":1,"result":{}}`, id: "1"},
 		{name: "no method", body: `{"jsonrpc":"2.0","id":1}`, id: "1", code: mcp.INVALID_REQUEST},
 		{name: "another version", body: `{"jsonrpc":"1.0","id":1,"method":"m"}`, id: "1", code: mcp.INVALID_REQUEST},
 		{name: "a null id", body: `{"jsonrpc":"2.0","id":null,"method":"m"}`, id: "null", code: mcp.INVALID_REQUEST},
-		{name: "listed params", body: `{"jsonrpc":"2.0","method":"m","params":[]}`, id: "null", code: mcp.INVALID_REQUEST},
+		{name: "a list", body: `{"jsonrpc":"2.0","method":"m","params":[]}`, id: "null", code: mcp.INVALID_REQUEST},
 		{name: "a batch", body: `[{"jsonrpc":"2.0","id":1,"method":"m"}]`, id: "null", code: mcp.INVALID_REQUEST},
 		{name: "a repeated member", body: `{"method":"a","method":"b"}`, id: "null", code: mcp.PARSE_ERROR},
 		{name: "cut short", body: `{"jsonrpc":`, id: "null", code: mcp.PARSE_ERROR},
@@ -67,7 +67,7 @@ func TestWhichRequestsAreAnsweredWithoutTheLibrary(t *testing.T) {
 		want   bool
 	}{
 		{name: "classic", body: classic, want: true},
-		{name: "classic with its version", body: classic, header: "Mcp-Protocol-Version", value: "2025-06-18", want: true},
+		{name: "a classic version", body: classic, header: "Mcp-Protocol-Version", value: "2025-06-18", want: true},
 		{name: "an unknown version", body: classic, header: "Mcp-Protocol-Version", value: "2020-01-01"},
 		{name: "a modern header alone", body: classic, header: "Mcp-Protocol-Version", value: "2026-07-28"},
 		{name: "a form, as any web page can send", body: classic, header: "Content-Type", value: "text/plain"},
@@ -108,6 +108,7 @@ func TestAPinThatIsNoDigestMatchesNone(t *testing.T) {
 func TestWhatComesBeforeTheMessage(t *testing.T) {
 	t.Parallel()
 	handler := New(Config{PublicURL: "https://tools.example", AllowedOrigins: []string{"https://app.example"}})
+	const endpoint = "http://localhost:1/mcp"
 	loopback := &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}
 
 	tests := []struct {
@@ -117,17 +118,17 @@ func TestWhatComesBeforeTheMessage(t *testing.T) {
 		origin string
 		status int
 	}{
-		{name: "no token", method: "POST", url: "http://localhost/mcp", status: 401},
-		{name: "a stream", method: "GET", url: "http://localhost/mcp", status: 405},
-		{name: "another path", method: "POST", url: "http://localhost/mcp/", status: 404},
+		{name: "no token", method: "POST", url: endpoint, status: 401},
+		{name: "a stream", method: "GET", url: endpoint, status: 405},
+		{name: "another path", method: "POST", url: endpoint + "/", status: 404},
 		{name: "metadata with no issuer", method: "GET", url: "http://localhost" + metadataPath, status: 404},
 		{name: "a proxy with the public name", method: "POST", url: "http://tools.example:8080/mcp", status: 401},
 		{name: "a foreign name", method: "POST", url: "http://foreign.example/mcp", status: 403},
-		{name: "an invited page", method: "POST", url: "http://localhost/mcp", origin: "https://APP.example", status: 401},
-		{name: "its preflight", method: "OPTIONS", url: "http://localhost/mcp", origin: "https://app.example", status: 204},
-		{name: "our own page", method: "POST", url: "http://localhost:1/mcp", origin: "http://localhost:1", status: 401},
-		{name: "another port's", method: "POST", url: "http://localhost:1/mcp", origin: "http://localhost:2", status: 403},
-		{name: "a sandboxed page", method: "POST", url: "http://localhost/mcp", origin: "null", status: 403},
+		{name: "an invited page", method: "POST", url: endpoint, origin: "https://APP.example", status: 401},
+		{name: "its preflight", method: "OPTIONS", url: endpoint, origin: "https://app.example", status: 204},
+		{name: "our own page", method: "POST", url: endpoint, origin: "http://localhost:1", status: 401},
+		{name: "another port's", method: "POST", url: endpoint, origin: "http://localhost:2", status: 403},
+		{name: "a sandboxed page", method: "POST", url: endpoint, origin: "null", status: 403},
 	}
 	for _, test := range tests {
 		ctx := context.WithValue(t.Context(), http.LocalAddrContextKey, loopback)

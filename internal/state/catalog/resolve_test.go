@@ -123,7 +123,8 @@ func TestAToolThatDependsOnADamagedItemIsNoTool(t *testing.T) {
 				f.goLive("other@1", "get=other_get")
 				f.table.Rewrite(t, keyOf(f.goLive("s@1", "get=s_get")), damage)
 
-				if found := f.resolve("s_get"); found.Contract != nil || !strings.Contains(found.WhyNotLive, "damaged") {
+				found := f.resolve("s_get")
+				if found.Contract != nil || !strings.Contains(found.WhyNotLive, "damaged") {
 					t.Errorf("the tool resolves to %+v", found)
 				}
 				if got := f.live(); got != "other_get=other@1/get" {

@@ -150,7 +150,10 @@ func TestARefusedActivationChangesNothing(t *testing.T) {
 	f.publish("s@takes", "get=s_get", "list=taken")
 	before := f.live()
 
-	for version, code := range map[string]refusal.Code{"s@breaks": refusal.BreakingChange, "s@takes": refusal.NameTaken} {
+	for version, code := range map[string]refusal.Code{
+		"s@breaks": refusal.BreakingChange,
+		"s@takes":  refusal.NameTaken,
+	} {
 		_, err := f.Activate(t.Context(), root, refOf(version), goneBreaks)
 		f.wantRefusal(err, code)
 		if got := f.live(); got != before {
