@@ -12,7 +12,8 @@ import (
 	"strings"
 )
 
-// Endpoint is a host that a version calls.
+// Endpoint is a host that a version calls. It is stored within the version's item, so it must never gain
+// a member.
 type Endpoint struct {
 	// Host is name[:port], spelt as the allowlist spells it.
 	Host string `json:"host"`

@@ -120,7 +120,7 @@ type Example struct {
 }
 
 // Persona is the caller that an example or a trial stands in for. Its fields are the facts that
-// Inject.From can name.
+// Inject.From can name. A stored key and the admin API hold one too, so a new member changes both.
 type Persona struct {
 	User   string   `json:"user,omitzero"`
 	Tenant string   `json:"tenant,omitzero"`

@@ -2,7 +2,7 @@
 //
 // A test starts a world: gateway instances over one store, and an upstream for them to call. It
 // sets the world up through the admin API, calls tools with the official MCP SDK, and then looks at
-// what the caller, the upstream and the call log each got.
+// what the caller, the upstream and the records each got.
 //
 // Without build tags, every gateway runs in this process on the embedded store. The files behind
 // the slow tag add what needs built binaries or installed tools: the three Lambda functions under

@@ -11,7 +11,7 @@ import (
 )
 
 // ErrUnauthenticated is a token that is missing, wrong, expired or revoked.
-var ErrUnauthenticated = errors.New("no valid credential")
+var ErrUnauthenticated = errors.New("no valid token")
 
 // Principal is someone whose token has been verified: a caller of tools, an admin, or both.
 //

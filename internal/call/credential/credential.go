@@ -23,7 +23,8 @@ import (
 // Both methods are told in whose name the call is made, so that a credential can differ by caller.
 type Credential interface {
 	// Apply adds the credential to a finished request, within the request's context. Nothing changes
-	// the request afterwards, so a signature can cover all of it.
+	// the request afterwards, so a signature can cover all of it. Read the body through req.GetBody, which
+	// leaves it there to be sent.
 	//
 	// It returns each secret text that the upstream could echo, so that the model never reads one.
 	// Its error holds no secret. It is a *TokenError if the fault is a token endpoint's.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+	"golang.org/x/sync/semaphore"
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/call/egress"
@@ -57,10 +58,10 @@ func (c clientCredentials) accessToken(ctx context.Context) (string, error) {
 	}
 
 	slot := c.provider.tokens.slot(c.client())
-	if err := slot.lock(ctx); err != nil {
+	if err := slot.inUse.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer slot.unlock()
+	defer slot.inUse.Release(1)
 
 	if !slot.token.Valid() || slot.boughtWith != secret {
 		token, err := c.fetchToken(ctx, secret)
@@ -129,7 +130,7 @@ type tokenCache struct {
 }
 
 func (cache *tokenCache) slot(client oauthClient) *tokenSlot {
-	slot, _ := cache.slots.LoadOrStore(client, &tokenSlot{held: make(chan struct{}, 1)})
+	slot, _ := cache.slots.LoadOrStore(client, &tokenSlot{inUse: semaphore.NewWeighted(1)})
 	return slot.(*tokenSlot)
 }
 
@@ -139,22 +140,9 @@ func (cache *tokenCache) forget(client oauthClient) {
 
 // tokenSlot lets one call fetch a token while the others wait.
 type tokenSlot struct {
-	// held is a lock. It is a channel and not a mutex, so that each call waits only until its own deadline.
-	held  chan struct{}
+	// inUse is a lock. It is not a mutex, so that each call waits only until its own deadline.
+	inUse *semaphore.Weighted
 	token *oauth2.Token
 	// boughtWith is the secret that was exchanged for the token, so that rotating it retires the token.
 	boughtWith string
-}
-
-func (s *tokenSlot) lock(ctx context.Context) error {
-	select {
-	case s.held <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s *tokenSlot) unlock() {
-	<-s.held
 }

@@ -1,6 +1,6 @@
 // Package gateway runs tool calls. Every request to an upstream goes through this file.
 //
-// A call is first planned, which decides everything and sends nothing, and then executed:
+// A call is first planned, which fixes every value and sends nothing, and then executed:
 //
 //  1. Resolve the caller and the tool.
 //  2. Is the tool this caller's, and the one that they expect?
@@ -10,10 +10,11 @@
 //  6. Prepare the upstream's request.
 //  7. Record that a write has started.
 //  8. Send the request.
-//  9. Check the answer against the result contract.
+//  9. Check the reply against the result contract.
 //  10. Record how the call ended, and only then release it.
 //
-// A step that fails goes straight to step 10. docs/one-call.md follows an example through them all.
+// Once the caller is known, a step that fails goes straight to step 10. docs/one-call.md follows an
+// example through them all.
 package gateway
 
 import (
@@ -127,14 +128,14 @@ func (g *Gateway) execute(ctx context.Context, trace upstream.Trace, p *plan.Pla
 	}
 
 	// 8. Send.
-	reply, failure := request.Send()
+	attempt, failure := request.Send()
 	if failure != nil {
-		return sent(p, reply, nil, failure)
+		return sent(p, attempt, nil, failure)
 	}
 
-	// 9. Check the result. The model gets what the contract allows of the answer, or none of it.
-	checked, failure := result.Check(p.Contract(), p.Arguments(), &reply.Answer)
-	return sent(p, reply, checked, failure)
+	// 9. Check the result. The model gets what the contract allows of the reply, or none of it.
+	checked, failure := result.Check(p.Contract(), p.Arguments(), &attempt.Reply)
+	return sent(p, attempt, checked, failure)
 }
 
 // finish is step 10. It releases nothing that it could not record.
@@ -145,7 +146,7 @@ func (g *Gateway) finish(
 	found *catalog.Resolution,
 	end ending,
 ) *Outcome {
-	title := titleFor(found, end)
+	callerHasTool := end.code() != toolerr.UnknownTool
 
 	end.writeTo(&record)
 	if err := g.putRecord(ctx, trace, &record); err != nil {
@@ -154,11 +155,15 @@ func (g *Gateway) finish(
 	}
 	g.Reporter.Report(ctx, &record)
 
-	return &Outcome{
-		Record: record,
-		Result: end.result,
-		Err:    end.failureForModel(),
-		ReadAt: end.readAt,
-		title:  title,
+	outcome := &Outcome{
+		Record:        record,
+		Result:        end.result,
+		Err:           end.failureForModel(),
+		ReadAt:        end.readAt,
+		CallerHasTool: callerHasTool,
 	}
+	if callerHasTool {
+		outcome.title = found.Contract.Title()
+	}
+	return outcome
 }

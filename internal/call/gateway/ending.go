@@ -10,7 +10,6 @@ import (
 	"toolgate/internal/call/plan"
 	"toolgate/internal/call/result"
 	"toolgate/internal/call/upstream"
-	"toolgate/internal/state/catalog"
 )
 
 // ending is how a call has ended, before that is recorded. Exactly one of result and failure is set.
@@ -31,13 +30,13 @@ func unsent(trace upstream.Trace, failure *toolerr.Error) ending {
 }
 
 // sent is the ending of a call that got as far as sending its request.
-func sent(p *plan.Plan, reply upstream.Reply, checked *result.Result, failure *toolerr.Error) ending {
+func sent(p *plan.Plan, attempt upstream.Attempt, checked *result.Result, failure *toolerr.Error) ending {
 	return ending{
 		result:       checked,
 		failure:      failure,
-		status:       reply.Answer.Status,
-		readAt:       reply.Answer.ReadAt,
-		writeWasSent: p.IsWrite() && reply.Delivery != upstream.NotSent,
+		status:       attempt.Reply.Status,
+		readAt:       attempt.Reply.ReadAt,
+		writeWasSent: p.IsWrite() && attempt.Delivery != upstream.NotSent,
 	}
 }
 
@@ -45,14 +44,6 @@ func sent(p *plan.Plan, reply upstream.Reply, checked *result.Result, failure *t
 // message, because the model must not learn which.
 func unknownTool(reason string) *toolerr.Error {
 	return &toolerr.Error{Code: toolerr.UnknownTool, Reason: reason}
-}
-
-// titleFor returns the service's title, unless the caller must not learn of the service.
-func titleFor(found *catalog.Resolution, end ending) string {
-	if end.code() == toolerr.UnknownTool {
-		return ""
-	}
-	return found.Contract.Title()
 }
 
 func (e ending) code() toolerr.Code {

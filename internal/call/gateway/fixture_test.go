@@ -73,7 +73,7 @@ func newFixture(t *testing.T, method string) *fixture {
 	must(t, err)
 	_, err = cat.Publish(ctx, identity.Root(), version, "")
 	must(t, err)
-	_, err = cat.Activate(ctx, identity.Root(), version, nil)
+	_, err = cat.Activate(ctx, identity.Root(), version, catalog.BreakCheck{Skip: true})
 	must(t, err)
 	return f
 }
@@ -115,7 +115,7 @@ type scriptedUpstream struct {
 	steps *[]string
 
 	prepareFailure *toolerr.Error
-	reply          upstream.Reply
+	attempt        upstream.Attempt
 	sendFailure    *toolerr.Error
 	// duringSend, if it is set, runs while the request is under way.
 	duringSend func()
@@ -126,14 +126,14 @@ type scriptedUpstream struct {
 }
 
 func (u *scriptedUpstream) answer(status int, body string) {
-	u.reply = upstream.Reply{
+	u.attempt = upstream.Attempt{
 		Delivery: upstream.Answered,
-		Answer:   result.Reply{Status: status, Header: http.Header{}, Body: []byte(body), ReadAt: time.Now()},
+		Reply:    result.Reply{Status: status, Header: http.Header{}, Body: []byte(body), ReadAt: time.Now()},
 	}
 }
 
 func (u *scriptedUpstream) fail(delivery upstream.Delivery) {
-	u.reply = upstream.Reply{Delivery: delivery}
+	u.attempt = upstream.Attempt{Delivery: delivery}
 	u.sendFailure = &toolerr.Error{Code: toolerr.UpstreamError, Message: "it failed.", Retryable: true}
 }
 
@@ -148,10 +148,10 @@ func (u *scriptedUpstream) Prepare(
 	return u, u.prepareFailure
 }
 
-func (u *scriptedUpstream) Send() (upstream.Reply, *toolerr.Error) {
+func (u *scriptedUpstream) Send() (upstream.Attempt, *toolerr.Error) {
 	*u.steps = append(*u.steps, "send")
 	if u.duringSend != nil {
 		u.duringSend()
 	}
-	return u.reply, u.sendFailure
+	return u.attempt, u.sendFailure
 }

@@ -67,18 +67,15 @@ type Outcome struct {
 	Record audit.Record
 	Result *result.Result
 	Err    *toolerr.Error
-	// ReadAt is when the upstream's answer was read or given up on. If the upstream was not asked, it is
+	// ReadAt is when the upstream's reply was read or given up on. If the upstream was not asked, it is
 	// when the call arrived.
 	ReadAt time.Time
 
-	// title is the service's, or "" if the caller does not have the tool.
+	// CallerHasTool is whether the tool exists for the caller. If it does not, they must be told nothing
+	// of the outcome.
+	CallerHasTool bool
+	// title is the service's. It is set only if the caller has the tool.
 	title string
-}
-
-// CallerHasTool reports whether the tool exists for the caller. If it does not, they must be told
-// nothing of the outcome.
-func (o *Outcome) CallerHasTool() bool {
-	return o.title != ""
 }
 
 // ErrorText is what the model reads of Err.

@@ -137,8 +137,8 @@ func checkEvidence(t *testing.T, f *fixture, outcome *gateway.Outcome, code tool
 	if strings.Count(log, "\n") != 1 || !strings.Contains(log, `"code":"`+string(code)+`"`) {
 		t.Errorf("the log is %s", log)
 	}
-	if outcome.CallerHasTool() == (code == toolerr.UnknownTool) {
-		t.Errorf("the caller has the tool: %t", outcome.CallerHasTool())
+	if outcome.CallerHasTool == (code == toolerr.UnknownTool) {
+		t.Errorf("the caller has the tool: %t", outcome.CallerHasTool)
 	}
 
 	if code == toolerr.OK {
@@ -219,8 +219,8 @@ func TestAnUnknownToolStaysHiddenWhenItsRefusalCannotBeRecorded(t *testing.T) {
 	f.failingPut = 1
 
 	outcome := f.run(t.Context(), t)
-	if outcome.Err.Code != toolerr.Internal || outcome.CallerHasTool() {
-		t.Errorf("got %v, and the caller has the tool: %t", outcome.Err, outcome.CallerHasTool())
+	if outcome.Err.Code != toolerr.Internal || outcome.CallerHasTool {
+		t.Errorf("got %v, and the caller has the tool: %t", outcome.Err, outcome.CallerHasTool)
 	}
 }
 

@@ -12,7 +12,10 @@ import (
 // same person's name.
 //
 // The order of an object's members does not count. The spelling of a number does, because it is sent
-// as it was written. The hash is computed on demand, so a call that does not need it pays nothing.
+// as it was written.
+//
+// No step of a call needs the hash today. It is for whatever must be bound to one exact call, and is
+// computed on demand so that other calls pay nothing.
 func (p *Plan) Hash() string {
 	injected := jsontree.NewArray()
 	for _, inject := range p.injected {

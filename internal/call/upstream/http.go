@@ -33,7 +33,7 @@ type httpRequest struct {
 
 	principal  *identity.Principal
 	credential credential.Credential
-	// secrets holds the texts of the credential that the answer could echo.
+	// secrets holds the texts of the credential that the reply could echo.
 	secrets []string
 }
 
@@ -86,15 +86,15 @@ func addHeaders(header http.Header, trace Trace) {
 }
 
 // Send implements Request.
-func (r *httpRequest) Send() (Reply, *toolerr.Error) {
+func (r *httpRequest) Send() (Attempt, *toolerr.Error) {
 	exchange, err := r.client.Do(r.req, r.options)
 	if exchange.Status == http.StatusUnauthorized {
 		r.credential.Forget(r.principal)
 	}
 
-	reply := Reply{
+	attempt := Attempt{
 		Delivery: deliveryOf(exchange),
-		Answer: result.Reply{
+		Reply: result.Reply{
 			Status:  exchange.Status,
 			Header:  exchange.Header,
 			Body:    exchange.Body,
@@ -103,9 +103,9 @@ func (r *httpRequest) Send() (Reply, *toolerr.Error) {
 		},
 	}
 	if err != nil {
-		return reply, sendFailure(r.req.Context(), r.trace, err)
+		return attempt, sendFailure(r.req.Context(), r.trace, err)
 	}
-	return reply, nil
+	return attempt, nil
 }
 
 func deliveryOf(exchange egress.Exchange) Delivery {
@@ -130,7 +130,7 @@ func credentialFailure(ctx context.Context, trace Trace, err error) *toolerr.Err
 	return toolerr.GatewayFailure(err.Error())
 }
 
-// sendFailure words the error of an exchange that gave no whole answer.
+// sendFailure words the error of an exchange that gave no whole reply.
 func sendFailure(ctx context.Context, trace Trace, err error) *toolerr.Error {
 	if errors.Is(err, egress.ErrTooLarge) {
 		return toolerr.Violation("%v", egress.ErrTooLarge)

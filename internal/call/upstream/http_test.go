@@ -64,7 +64,7 @@ func (s *service) prepare(ctx context.Context, t *testing.T, trace upstream.Trac
 	return request
 }
 
-func TestAReplySaysHowFarAWriteGot(t *testing.T) {
+func TestAnAttemptSaysHowFarAWriteGot(t *testing.T) {
 	t.Parallel()
 	tests := []struct {
 		name       string
@@ -124,14 +124,14 @@ func TestAReplySaysHowFarAWriteGot(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), timeout)
 			defer cancel()
 
-			reply, failure := s.prepare(ctx, t, upstream.Trace{Start: time.Now()}).Send()
+			attempt, failure := s.prepare(ctx, t, upstream.Trace{Start: time.Now()}).Send()
 
 			var code toolerr.Code
 			if failure != nil {
 				code = failure.Code
 			}
-			if reply.Delivery != test.delivery || reply.Answer.Status != test.status || code != test.failure {
-				t.Errorf("got the delivery %d, the status %d and %v", reply.Delivery, reply.Answer.Status, failure)
+			if attempt.Delivery != test.delivery || attempt.Reply.Status != test.status || code != test.failure {
+				t.Errorf("got the delivery %d, the status %d and %v", attempt.Delivery, attempt.Reply.Status, failure)
 			}
 			wantRequests := int64(1)
 			if test.delivery == upstream.NotSent {
@@ -166,11 +166,11 @@ func TestOnlyAWellFormedTraceparentIsPassedOn(t *testing.T) {
 			fmt.Fprint(w, r.Header.Get("X-Request-Id")+" "+r.Header.Get("Traceparent"))
 		})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		reply, failure := s.prepare(ctx, t, upstream.Trace{ID: "id", Parent: parent}).Send()
+		attempt, failure := s.prepare(ctx, t, upstream.Trace{ID: "id", Parent: parent}).Send()
 		cancel()
 
-		if failure != nil || string(reply.Answer.Body) != want {
-			t.Errorf("for %q the service got %q, %v", parent, reply.Answer.Body, failure)
+		if failure != nil || string(attempt.Reply.Body) != want {
+			t.Errorf("for %q the service got %q, %v", parent, attempt.Reply.Body, failure)
 		}
 	}
 }

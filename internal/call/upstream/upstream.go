@@ -24,11 +24,11 @@ type Upstream interface {
 
 // Request is ready to be sent.
 type Request interface {
-	// Send sends the request and reads the whole answer. It sends a write at most once.
+	// Send sends the request and reads the whole reply. It sends a write at most once.
 	//
-	// It fails only if there is no whole answer; an answer that says no is still an answer. The reply
-	// is meaningful beside a failure too.
-	Send() (Reply, *toolerr.Error)
+	// It fails only if there is no whole reply; a reply that says no is still a reply. The attempt is
+	// meaningful beside a failure too.
+	Send() (Attempt, *toolerr.Error)
 }
 
 // Trace ties a request to its call.
@@ -41,11 +41,11 @@ type Trace struct {
 	Start time.Time
 }
 
-// Reply is what came of sending a request.
-type Reply struct {
+// Attempt is what came of sending a request.
+type Attempt struct {
 	Delivery Delivery
-	// Answer has the Status 0 unless the request was Answered.
-	Answer result.Reply
+	// Reply has the Status 0 unless the request was Answered.
+	Reply result.Reply
 }
 
 // Delivery is how far a request got. It decides whether a failed write may be repeated.
@@ -57,7 +57,7 @@ const (
 	PerhapsSent Delivery = iota
 	// NotSent means that the service certainly did not see the request.
 	NotSent
-	// Answered means that an answer began, although it may have been cut short.
+	// Answered means that a reply began, although it may have been cut short.
 	Answered
 )
 

@@ -27,8 +27,8 @@ type Guard struct {
 }
 
 // Do is the one way to take an admin action. It runs the action only if policy lets the principal, and
-// sees that it is recorded: a change that is made has its event in the catalog, and a refusal of any
-// kind gets a line in the log.
+// sees that it is recorded: a change that is made has its event in the catalog, and a refusal, whether by
+// policy or by the action's own rules, gets a line in the log.
 func (g *Guard) Do(ctx context.Context, by *identity.Principal, action Action, run func() error) error {
 	err := authorize(by)
 	if err == nil {

@@ -38,7 +38,7 @@ func (h *handler) callTool(w http.ResponseWriter, r *http.Request, proof identit
 		return &rpcError{status: http.StatusBadRequest, Code: mcp.HEADER_MISMATCH, Message: headerMismatch.Error()}
 	case outcome.Record.Code == toolerr.UnknownTool:
 		return errUnknownTool
-	case !outcome.CallerHasTool():
+	case !outcome.CallerHasTool:
 		// The tool is unknown, and its refusal could not be recorded.
 		return errInternal
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,11 +29,15 @@ type Activation struct {
 	Unmapped []string
 }
 
-// BreakFinder describes each way in which going from one contract to another would break a caller.
-// The new contract is nil if the tool goes away.
-//
-// It is passed in so that the catalog, which every function links, need not link the diff.
-type BreakFinder func(from, to *contract.Contract) []string
+// BreakCheck says what an activation does about live tools that it would break.
+type BreakCheck struct {
+	// Find describes each way in which going from one contract to another would break a caller. The new
+	// contract is nil if the tool goes away. It is passed in so that the catalog, which every function
+	// links, need not link the diff.
+	Find func(from, to *contract.Contract) []string
+	// Skip lets the activation break tools. Without it, Find must be set.
+	Skip bool
+}
 
 // move is the change to one name.
 type move struct {
@@ -44,8 +49,8 @@ type move struct {
 	to *contract.Contract
 }
 
-// Activate makes a published version the one behind its service's tools. It refuses if findBreaks
-// finds that a live tool would break; a nil findBreaks allows that.
+// Activate makes a published version the one behind its service's tools. It refuses if the check finds
+// that a live tool would break.
 //
 // All is checked before anything changes. More than namesPerCommit names change in several commits,
 // and repeating an activation that was cut short completes it.
@@ -53,7 +58,7 @@ func (c *Catalog) Activate(
 	ctx context.Context,
 	by *identity.Principal,
 	ref Ref,
-	findBreaks BreakFinder,
+	check BreakCheck,
 ) (*Activation, error) {
 	// What was committed before a conflict is not planned again, so this gathers over all attempts.
 	done := &Activation{Ref: ref}
@@ -73,8 +78,8 @@ func (c *Catalog) Activate(
 		if err != nil {
 			return err
 		}
-		if findBreaks != nil {
-			if err := c.refuseBreaks(ctx, v, moves, findBreaks); err != nil {
+		if !check.Skip {
+			if err := c.refuseBreaks(ctx, v, moves, check); err != nil {
 				return err
 			}
 		}
@@ -189,7 +194,11 @@ func (m *move) isAlreadyMade(v *Version) bool {
 }
 
 // refuseBreaks compares each live tool with what it would become.
-func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, moves []move, findBreaks BreakFinder) error {
+func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, moves []move, check BreakCheck) error {
+	if check.Find == nil {
+		return errors.New("the activation has no check for breaks")
+	}
+
 	var tools []*Tool
 	becomes := map[string]*contract.Contract{}
 	for _, m := range moves {
@@ -204,7 +213,7 @@ func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, moves []move, fi
 
 	var breaks []contract.Finding
 	err := c.eachContract(ctx, onlyLive(tools), func(tool *Tool, current *storedContract) {
-		for _, message := range findBreaks(&current.Contract, becomes[tool.Name]) {
+		for _, message := range check.Find(&current.Contract, becomes[tool.Name]) {
 			breaks = append(breaks, contract.Finding{Place: tool.Name, Message: message})
 		}
 	})

@@ -10,10 +10,10 @@ package catalog
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
 
 	"toolgate/internal/state/store"
 )
@@ -32,8 +32,9 @@ type Catalog struct {
 	contracts *contractCache
 	// listing is the last list of live tools. It is used only while the revision is the same.
 	listing atomic.Pointer[listing]
-	// rebuilding lets one request rebuild the listing for all that wait.
-	rebuilding sync.Mutex
+	// rebuilding lets one request rebuild the listing for all that wait. Unlike a mutex, it lets each of
+	// them give up at its own deadline.
+	rebuilding *semaphore.Weighted
 }
 
 // New returns the catalog that lies in a table.
@@ -44,6 +45,7 @@ func New(table store.Table, log *slog.Logger) *Catalog {
 		log:         log,
 		lastTargets: lastTargets,
 		contracts:   newContractCache(),
+		rebuilding:  semaphore.NewWeighted(1),
 	}
 }
 

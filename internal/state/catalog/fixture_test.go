@@ -18,8 +18,9 @@ const testHost = "api.example.com"
 var (
 	root = identity.Root()
 	// anyone is the proof of a caller who needs no key.
-	anyone    = identity.Proof{Verified: &identity.Principal{User: "ada"}}
-	firstPage = Window{Limit: 1000}
+	anyone      = identity.Proof{Verified: &identity.Principal{User: "ada"}}
+	allowBreaks = BreakCheck{Skip: true}
+	firstPage   = Window{Limit: 1000}
 )
 
 // fixture is a catalog on a real table, in which testHost is allowed.
@@ -92,7 +93,7 @@ func (f *fixture) publish(name string, operations ...string) *Version {
 
 func (f *fixture) activate(name string) *Activation {
 	f.t.Helper()
-	activation, err := f.Activate(f.t.Context(), root, refOf(name), nil)
+	activation, err := f.Activate(f.t.Context(), root, refOf(name), allowBreaks)
 	f.must(err)
 	return activation
 }

@@ -26,7 +26,7 @@ func toolKey(name string) store.Key {
 	return store.Key{Partition: toolPartition, Sort: name}
 }
 
-// bearerKey is where the bearer key with this id lies.
+// bearerKey is the store.Key of the item that holds a caller's Key.
 func bearerKey(id string) store.Key {
 	return store.Key{Partition: keyPartition, Sort: id}
 }

@@ -58,10 +58,12 @@ func (c *Catalog) List(ctx context.Context, proof identity.Proof) (*identity.Pri
 
 // rebuildListing returns the listing at a revision, or at a later one.
 func (c *Catalog) rebuildListing(ctx context.Context, revision string) (*listing, error) {
-	c.rebuilding.Lock()
-	defer c.rebuilding.Unlock()
+	if err := c.rebuilding.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer c.rebuilding.Release(1)
 
-	// The request that held the lock before may have done the work.
+	// The request that went before may have done the work.
 	built := c.listing.Load()
 	if built.isAt(revision) {
 		return built, nil

@@ -112,7 +112,7 @@ func (c *Catalog) resolveContent(target *Target, cached *contract.Compiled, item
 	return &Resolution{Target: target, Contract: compiled, Hosts: hosts}, nil
 }
 
-// damaged resolves a tool that depends on a damaged item. As in a list, it counts as no tool.
+// damaged resolves a tool that depends on a damaged item. It counts as no tool.
 func (c *Catalog) damaged(target *Target, damage error) *Resolution {
 	c.logDamage(damage)
 	return &Resolution{Target: target, WhyNotLive: damage.Error()}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -95,6 +96,27 @@ func TestAListIsReadAgainIfAChangeOverlapsIt(t *testing.T) {
 	}
 	if got := f.live(); got != "s_get=s@2/get" {
 		t.Errorf("the tools are %q, although s_get was live throughout", got)
+	}
+}
+
+func TestARequestThatWaitsForARebuildCanGiveUp(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.goLive("s@1", "get=s_get")
+	ctx, hangUp := context.WithCancel(t.Context())
+	hangUp()
+
+	// While the first request is rebuilding the list, a second one comes to wait for it.
+	var second error
+	f.table.Before = func(method string) error {
+		if method == "Query" {
+			f.table.Before = nil
+			_, second = f.rebuildListing(ctx, "any")
+		}
+		return nil
+	}
+	if got := f.live(); got != "s_get=s@1/get" || !errors.Is(second, context.Canceled) {
+		t.Errorf("the first request got %q, and the second %v", got, second)
 	}
 }
 

@@ -2,8 +2,13 @@ package catalog
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+	"toolgate/internal/state/store"
 )
 
 // An older release refuses an item with a member that it does not know. So a change to one of these lists
@@ -23,6 +28,16 @@ func TestMembersOfStoredItems(t *testing.T) {
 		{item: reflect.TypeFor[Host](), members: "host private http"},
 		{item: reflect.TypeFor[mapping](), members: "service version operation digest hosts(host http) state"},
 		{item: reflect.TypeFor[Event](), members: "id time actor action target detail"},
+		{
+			item: reflect.TypeFor[storedContract](),
+			members: "service(service version title owner base_url " +
+				"auth(type name token_url client_id secret scopes) inject(from value in name)) " +
+				"operation(id tool purpose method path effect roles timeout_ms audit inject(from value in name) " +
+				"body_type input_schema params(in name style explode slash) " +
+				"result(fields select records max_records max_bytes schema lookup error fresh(at max_age_s) " +
+				"page(style argument limit_argument next total more last)) " +
+				"examples(name as(user tenant roles claims) arguments expect expect_result)) only",
+		},
 		{item: reflect.TypeFor[outline](), members: "operations"},
 		{
 			item: reflect.TypeFor[storedKey](),
@@ -37,20 +52,49 @@ func TestMembersOfStoredItems(t *testing.T) {
 	}
 }
 
-// membersOf lists the JSON names in a struct, with those of a list's elements in brackets.
+// membersOf lists the JSON names in a struct. Those of the structs within it follow in brackets.
 func membersOf(item reflect.Type) string {
 	var members []string
 	for field := range item.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		isListOfStructs := field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct
+		inner := field.Type
+		if slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, inner.Kind()) {
+			inner = inner.Elem()
+		}
+		isContractStruct := inner.Kind() == reflect.Struct && strings.HasSuffix(inner.PkgPath(), "/contract")
+
 		switch {
 		case field.Anonymous:
-			members = append(members, membersOf(field.Type))
-		case isListOfStructs:
-			members = append(members, name+"("+membersOf(field.Type.Elem())+")")
+			members = append(members, membersOf(inner))
+		case isContractStruct:
+			members = append(members, name+"("+membersOf(inner)+")")
 		default:
 			members = append(members, name)
 		}
 	}
 	return strings.Join(members, " ")
+}
+
+// A new type adds no member, so no release would notice it. It needs a format all the same.
+func TestOnlyTheFirstFormatsCredentialsAreStoredInIt(t *testing.T) {
+	t.Parallel()
+	inFirstFormat := []string{"bearer", "header", "query", "basic", "oauth2"}
+
+	fileSchema, err := jsontree.Parse(contract.FileSchema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	types := fileSchema.At(jsontree.Pointer{"$defs", "auth", "properties", "type", "enum"}).Strings()
+	if len(types) < len(inFirstFormat) {
+		t.Fatalf("the schema has the types %v", types)
+	}
+
+	for _, authType := range types {
+		var stored storedContract
+		stored.Service.Auth = &contract.Auth{Type: contract.AuthType(authType)}
+		isFirst := stored.StoreFormat() == store.FirstFormat
+		if isFirst != slices.Contains(inFirstFormat, authType) {
+			t.Errorf("a contract with the type %s is stored in format %d", authType, stored.StoreFormat())
+		}
+	}
 }

@@ -133,7 +133,7 @@ func describeActivation(a *Activation) string {
 	return fmt.Sprintf("mapped %v moved %v unmapped %v", a.Mapped, a.Moved, a.Unmapped)
 }
 
-// goneBreaks is a BreakFinder for which only a tool that goes away is a break.
+// goneBreaks finds a break only where a tool goes away.
 func goneBreaks(_, to *contract.Contract) []string {
 	if to == nil {
 		return []string{"it is gone"}
@@ -154,17 +154,21 @@ func TestARefusedActivationChangesNothing(t *testing.T) {
 		"s@breaks": refusal.BreakingChange,
 		"s@takes":  refusal.NameTaken,
 	} {
-		_, err := f.Activate(t.Context(), root, refOf(version), goneBreaks)
+		_, err := f.Activate(t.Context(), root, refOf(version), BreakCheck{Find: goneBreaks})
 		f.wantRefusal(err, code)
 		if got := f.live(); got != before {
 			t.Errorf("%s changed the tools to %s", version, got)
 		}
 	}
 
+	if _, err := f.Activate(t.Context(), root, refOf("s@breaks"), BreakCheck{}); err == nil {
+		t.Error("a check that was left out allowed a break")
+	}
+
 	// A tool that nobody can call cannot be broken.
 	_, err := f.Unpublish(t.Context(), root, refOf("s@1"))
 	f.must(err)
-	_, err = f.Activate(t.Context(), root, refOf("s@breaks"), goneBreaks)
+	_, err = f.Activate(t.Context(), root, refOf("s@breaks"), BreakCheck{Find: goneBreaks})
 	f.must(err)
 }
 
@@ -185,7 +189,7 @@ func TestRepeatingAnActivationThatWasCutShortCompletesIt(t *testing.T) {
 		requests = append(requests, method)
 		return nil
 	}
-	if _, err := f.Activate(t.Context(), root, refOf("s@1"), nil); err == nil {
+	if _, err := f.Activate(t.Context(), root, refOf("s@1"), allowBreaks); err == nil {
 		t.Fatal("an activation of two commits succeeded with one")
 	}
 	f.table.Before = nil

@@ -35,7 +35,7 @@ var versionChanges = map[string]func(*fixture) error{
 		return f.DeleteDraft(f.t.Context(), root, refOf("s@1"))
 	},
 	"activate": func(f *fixture) error {
-		_, err := f.Activate(f.t.Context(), root, refOf("s@1"), nil)
+		_, err := f.Activate(f.t.Context(), root, refOf("s@1"), allowBreaks)
 		return err
 	},
 }

@@ -32,10 +32,7 @@ const revisionLength = 16
 
 // NewItem encodes value as the next revision of the item at key.
 func NewItem[T any](key Key, value T) (Item, error) {
-	format := FirstFormat
-	if formatted, ok := any(value).(Formatted); ok {
-		format = formatted.StoreFormat()
-	}
+	format := formatOf(value)
 	if !knownFormat(format) {
 		return Item{}, fmt.Errorf("this release could not read an item of format %d back", format)
 	}
@@ -50,6 +47,18 @@ func NewItem[T any](key Key, value T) (Item, error) {
 		Format: format,
 		Data:   data,
 	}, nil
+}
+
+// formatOf also finds a StoreFormat method that has a pointer receiver. To miss one would let an older
+// release read an item that it does not understand.
+func formatOf[T any](value T) int {
+	if formatted, ok := any(value).(Formatted); ok {
+		return formatted.StoreFormat()
+	}
+	if formatted, ok := any(&value).(Formatted); ok {
+		return formatted.StoreFormat()
+	}
+	return FirstFormat
 }
 
 // Decode reads an item's document. Its error wraps ErrDamaged, and quotes none of the item's values.

@@ -71,6 +71,13 @@ func (n needsFormat) StoreFormat() int {
 	return int(n)
 }
 
+// tooNew has its method on the pointer, and is stored by value.
+type tooNew struct{}
+
+func (*tooNew) StoreFormat() int {
+	return store.LatestFormat + 1
+}
+
 func TestAnItemIsWrittenInTheOldestFormatThatHoldsIt(t *testing.T) {
 	t.Parallel()
 	key := store.Key{Partition: "p", Sort: "s"}
@@ -87,5 +94,8 @@ func TestAnItemIsWrittenInTheOldestFormatThatHoldsIt(t *testing.T) {
 		if _, err := store.NewItem(key, format); err == nil {
 			t.Errorf("an item of format %d was written, and could not be read back", format)
 		}
+	}
+	if it, err := store.NewItem(key, tooNew{}); err == nil {
+		t.Errorf("a method on the pointer was passed over, and the item got format %d", it.Format)
 	}
 }

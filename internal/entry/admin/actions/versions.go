@@ -101,17 +101,14 @@ func (a *Actions) Activate(
 	ref catalog.Ref,
 	allowBreaking bool,
 ) (*catalog.Activation, error) {
-	findBreaks := breaksByDiff
-	if allowBreaking {
-		findBreaks = nil
-	}
+	check := catalog.BreakCheck{Find: findBreaks, Skip: allowBreaking}
 	return admin.DoFor(ctx, a.Guard, by, "version.activate", func() (*catalog.Activation, error) {
-		return a.Catalog.Activate(ctx, by, ref, findBreaks)
+		return a.Catalog.Activate(ctx, by, ref, check)
 	})
 }
 
-// breaksByDiff is a catalog.BreakFinder.
-func breaksByDiff(from, to *contract.Contract) []string {
+// findBreaks gives the messages of the changes that the diff counts as breaks.
+func findBreaks(from, to *contract.Contract) []string {
 	var breaks []string
 	for _, change := range diff.Contracts(from, to) {
 		if change.Kind == diff.Breaks {

@@ -1,7 +1,8 @@
 // Package wire holds the bodies of the admin API, for its routes and its client alike.
 //
 // These types are public: programs are written against their JSON. They are apart from the stored types
-// that they resemble, so that either can gain a member without the other. docs/admin-api.md describes them.
+// that they resemble, so that either can gain a member without the other. Only the types of package
+// contract appear in both. docs/admin-api.md describes the bodies.
 package wire
 
 import (
