@@ -2,7 +2,6 @@ package docfile
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
 	"unicode/utf8"
 
@@ -20,10 +19,12 @@ import (
 //   - Text that is nearly JSON, say with a trailing comma, is read as YAML.
 //   - Whatever follows the first YAML document is ignored.
 //
-// The values of a JSON text carry no lines. The error is a *jsontree.SyntaxError.
+// The error is a *jsontree.SyntaxError.
 func ParseLenient(data []byte, rules Rules) (*jsontree.Value, error) {
-	if isInBraces(data) {
-		if tree, ok := parseLenientJSON(data, rules.MaxDepth); ok {
+	// What lets half of a surrogate pair pass would let bad bytes pass too, so those are looked for first.
+	if isInBraces(data) && utf8.Valid(data) {
+		tree, err := jsontree.ParseLenient(data, rules.MaxDepth)
+		if err == nil {
 			return tree, nil
 		}
 	}
@@ -88,121 +89,4 @@ func escapeForYAML(escape []byte) []byte {
 	// Both are valid in a JSON string, so there is no error to handle.
 	character, _ := jsontext.AppendUnquote(nil, `"`+string(escape)+`"`)
 	return character
-}
-
-// parseLenientJSON reads JSON that may repeat a key or hold half of a surrogate pair. It reports
-// false for any other mistake, and for nesting past maxDepth.
-func parseLenientJSON(data []byte, maxDepth int) (*jsontree.Value, bool) {
-	// The option that lets half of a surrogate pair pass would let bad bytes pass too.
-	if !utf8.Valid(data) {
-		return nil, false
-	}
-
-	options := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-	reader := jsonReader{
-		decoder:  jsontext.NewDecoder(bytes.NewBuffer(data), options...),
-		maxDepth: maxDepth,
-		texts:    map[string]string{},
-	}
-	tree, err := reader.readValue()
-	if err != nil {
-		return nil, false
-	}
-
-	rest := data[reader.decoder.InputOffset():]
-	if len(bytes.Trim(rest, " \t\r\n")) > 0 {
-		return nil, false
-	}
-	return tree, true
-}
-
-var errTooDeep = errors.New("the JSON is nested too deeply")
-
-// jsonReader builds values from JSON's tokens. It stands beside jsontree.Parse because that one
-// reads calls and replies, where a repeated key must never be accepted.
-type jsonReader struct {
-	decoder  *jsontext.Decoder
-	maxDepth int
-	// texts holds one copy of each key and string, as a large file repeats most of them many times.
-	texts map[string]string
-}
-
-// textOf returns the content of a string token, sharing the memory of any equal one before it.
-func (r *jsonReader) textOf(token jsontext.Token) string {
-	text := token.String()
-	if earlier, ok := r.texts[text]; ok {
-		return earlier
-	}
-	r.texts[text] = text
-	return text
-}
-
-func (r *jsonReader) readValue() (*jsontree.Value, error) {
-	token, err := r.decoder.ReadToken()
-	if err != nil {
-		return nil, err
-	}
-	if r.decoder.StackDepth() > r.maxDepth {
-		return nil, errTooDeep
-	}
-
-	switch token.Kind() {
-	case jsontext.KindBeginObject:
-		return r.readObject()
-	case jsontext.KindBeginArray:
-		return r.readArray()
-	case jsontext.KindString:
-		return jsontree.NewString(r.textOf(token)), nil
-	case jsontext.KindNumber:
-		return &jsontree.Value{Kind: jsontree.Number, Text: token.String()}, nil
-	case jsontext.KindTrue, jsontext.KindFalse:
-		return jsontree.NewBool(token.Bool()), nil
-	default:
-		return jsontree.NewNull(), nil
-	}
-}
-
-// readObject reads the members and the closing brace of an object that has just been opened.
-func (r *jsonReader) readObject() (*jsontree.Value, error) {
-	object := jsontree.NewObject()
-	seen := map[string]bool{}
-
-	for r.decoder.PeekKind() != jsontext.KindEndObject {
-		token, err := r.decoder.ReadToken()
-		if err != nil {
-			return nil, err
-		}
-		key := r.textOf(token)
-
-		item, err := r.readValue()
-		if err != nil {
-			return nil, err
-		}
-
-		// Set searches the keys, which would make a large object slow to read.
-		if seen[key] {
-			object.Set(key, item)
-		} else {
-			object.Add(key, item)
-		}
-		seen[key] = true
-	}
-
-	_, err := r.decoder.ReadToken()
-	return object, err
-}
-
-// readArray reads the items and the closing bracket of an array that has just been opened.
-func (r *jsonReader) readArray() (*jsontree.Value, error) {
-	array := jsontree.NewArray()
-	for r.decoder.PeekKind() != jsontext.KindEndArray {
-		item, err := r.readValue()
-		if err != nil {
-			return nil, err
-		}
-		array.Items = append(array.Items, item)
-	}
-
-	_, err := r.decoder.ReadToken()
-	return array, err
 }

@@ -42,22 +42,28 @@ func ParseDepth(data []byte, maxDepth int) (*Value, error) {
 	defer decoders.Put(decoder)
 	decoder.Reset(bytes.NewBuffer(data))
 
-	p := parser{
-		data:     data,
-		decoder:  decoder,
-		maxDepth: maxDepth,
-		line:     1,
-	}
-	value, err := p.readValue()
-	if err != nil {
-		return nil, p.syntaxError(err)
-	}
+	p := parser{data: data, decoder: decoder, maxDepth: maxDepth}
+	return p.readAll()
+}
 
-	_, err = decoder.ReadToken()
-	if !errors.Is(err, io.EOF) {
-		return nil, p.syntaxError(errors.New("more text after the JSON value"))
+// ParseLenient is ParseDepth for a large file that someone else wrote. A key may repeat, and its last
+// value counts. Invalid UTF-8, such as half of a surrogate pair, becomes U+FFFD.
+//
+// Never use it for a call or a reply, which the gateway must read exactly as the other side does.
+func ParseLenient(data []byte, maxDepth int) (*Value, error) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data),
+		jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true),
+	)
+
+	p := parser{
+		data:       data,
+		decoder:    decoder,
+		maxDepth:   maxDepth,
+		keysRepeat: true,
+		texts:      map[string]string{},
 	}
-	return value, nil
+	return p.readAll()
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -76,9 +82,42 @@ type parser struct {
 	decoder  *jsontext.Decoder
 	maxDepth int
 
+	// keysRepeat is whether the decoder lets a repeated key through.
+	keysRepeat bool
+	// texts, unless it is nil, holds one copy of each text. A large file repeats most of them many times.
+	texts map[string]string
+
 	// counted is the offset up to which line ends have been counted, and line is the line there.
 	counted int64
 	line    int32
+}
+
+// readAll reads the one value that the data must hold.
+func (p *parser) readAll() (*Value, error) {
+	p.line = 1
+	value, err := p.readValue()
+	if err != nil {
+		return nil, p.syntaxError(err)
+	}
+
+	_, err = p.decoder.ReadToken()
+	if !errors.Is(err, io.EOF) {
+		return nil, p.syntaxError(errors.New("more text after the JSON value"))
+	}
+	return value, nil
+}
+
+// textOf returns a token's text. The token itself is valid only until the next read.
+func (p *parser) textOf(token jsontext.Token) string {
+	text := token.String()
+	if p.texts == nil {
+		return text
+	}
+	if earlier, ok := p.texts[text]; ok {
+		return earlier
+	}
+	p.texts[text] = text
+	return text
 }
 
 // readValue reads the next value with all that it holds.
@@ -90,7 +129,7 @@ func (p *parser) readValue() (*Value, error) {
 
 	value := &Value{Kind: kindOf(token), Line: p.currentLine()}
 	if value.Kind != Object && value.Kind != Array {
-		value.Text = token.String()
+		value.Text = p.textOf(token)
 		return value, nil
 	}
 
@@ -123,12 +162,19 @@ func kindOf(token jsontext.Token) Kind {
 
 // readMembers reads the rest of an object, including its closing brace.
 func (p *parser) readMembers(object *Value) error {
+	// Set searches the keys, which would make a large object slow to read. So it is kept for a key that
+	// has been seen, and those are tracked only if one can come again.
+	var seen map[string]bool
+	if p.keysRepeat {
+		seen = map[string]bool{}
+	}
+
 	for p.decoder.PeekKind() != jsontext.KindEndObject {
 		token, err := p.decoder.ReadToken()
 		if err != nil {
 			return err
 		}
-		key := token.String() // A token is valid only until the next read.
+		key := p.textOf(token)
 		keyLine := p.currentLine()
 
 		item, err := p.readValue()
@@ -136,7 +182,15 @@ func (p *parser) readMembers(object *Value) error {
 			return err
 		}
 		item.Line = keyLine
+
+		if seen[key] {
+			object.Set(key, item)
+			continue
+		}
 		object.Add(key, item)
+		if p.keysRepeat {
+			seen[key] = true
+		}
 	}
 
 	_, err := p.decoder.ReadToken()
