@@ -69,8 +69,12 @@ func (c *Compiled) defaultPlace(wireName string) Place {
 	if c.Path.Has(wireName) {
 		return InPath
 	}
+	return DefaultPlace(c.Operation.Method)
+}
 
-	switch c.Operation.Method {
+// DefaultPlace is where a method puts an argument that neither params nor the path gives a place.
+func DefaultPlace(method string) Place {
+	switch method {
 	case http.MethodGet, http.MethodHead, http.MethodDelete:
 		return InQuery
 	default:

@@ -133,10 +133,10 @@ func (c *compiler) outputSchema(text []byte) *schema.Schema {
 func (c *compiler) fields(texts []string) []jsontree.Pointer {
 	var fields []jsontree.Pointer
 	for i, text := range texts {
-		field, ok := jsontree.ParsePointer(text)
-		if !ok {
+		field, err := ParsePointer(text)
+		if err != nil {
 			at := jsontree.Pointer{"result", "fields", strconv.Itoa(i)}
-			c.addFault(at, fmt.Sprintf("%q is not a JSON Pointer, such as /items/0/id", text))
+			c.addFault(at, err.Error())
 		}
 		fields = append(fields, field)
 	}

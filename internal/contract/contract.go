@@ -31,8 +31,12 @@ func (c *Contract) Effect() Effect {
 	if c.Operation.Effect != "" {
 		return c.Operation.Effect
 	}
+	return DefaultEffect(c.Operation.Method)
+}
 
-	switch c.Operation.Method {
+// DefaultEffect is the effect that a method implies.
+func DefaultEffect(method string) Effect {
+	switch method {
 	case http.MethodGet, http.MethodHead:
 		return ReadOnly
 	default:
@@ -56,9 +60,14 @@ func (c *Contract) BodyType() string {
 	return cmp.Or(c.Operation.BodyType, BodyJSON)
 }
 
-// SendsForm reports whether the request's body is a form, URL-encoded or multipart.
+// SendsForm reports whether the request's body is a form.
 func (c *Contract) SendsForm() bool {
-	return c.BodyType() == BodyForm || c.BodyType() == BodyMultipart
+	return IsForm(c.BodyType())
+}
+
+// IsForm reports whether a body type is a form, URL-encoded or multipart.
+func IsForm(bodyType string) bool {
+	return bodyType == BodyForm || bodyType == BodyMultipart
 }
 
 // Injects lists the service's injections, then the operation's.

@@ -1,6 +1,12 @@
 package contract
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/base/jsontree"
+)
 
 // LookupMiss is the result of a lookup that the upstream answers with 404.
 const LookupMiss = `{"found":false,"item":null}`
@@ -76,3 +82,12 @@ const (
 	// PageLink takes each position from the Link header's rel="next" URL, which is never fetched.
 	PageLink PageStyle = "link"
 )
+
+// ParsePointer reads a place in a reply. Its error is worded for the contract's author.
+func ParsePointer(text string) (jsontree.Pointer, error) {
+	pointer, ok := jsontree.ParsePointer(text)
+	if !ok {
+		return nil, fmt.Errorf("%q is not a JSON Pointer, such as /items/0/id", text)
+	}
+	return pointer, nil
+}

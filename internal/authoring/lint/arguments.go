@@ -101,8 +101,7 @@ func (r *Report) checkParam(c *contract.Compiled, argument string, param contrac
 // stylesIn returns the styles that apply in a place, or nil if none does. The fields of a form are
 // written like those of a query.
 func stylesIn(place contract.Place, bodyType string) []contract.Style {
-	isForm := bodyType == contract.BodyForm || bodyType == contract.BodyMultipart
-	if place == contract.InBody && isForm {
+	if place == contract.InBody && contract.IsForm(bodyType) {
 		return stylesByPlace[contract.InQuery]
 	}
 	return stylesByPlace[place]

@@ -93,7 +93,7 @@ func (r *Report) checkOperation(c *contract.Contract, opAt jsontree.Pointer) {
 // checkEffect checks a claim that an operation only reads. A POST may make it, as many services
 // search with one.
 func (r *Report) checkEffect(op *contract.Operation, at jsontree.Pointer) {
-	methodOnlyReads := op.Method == http.MethodGet || op.Method == http.MethodHead
+	methodOnlyReads := contract.DefaultEffect(op.Method) == contract.ReadOnly
 	if op.Effect != contract.ReadOnly || methodOnlyReads {
 		return
 	}

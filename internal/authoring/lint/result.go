@@ -38,9 +38,9 @@ func (r *Report) checkResult(c *contract.Compiled, at jsontree.Pointer) {
 
 // checkPointer checks a JSON Pointer that must name one value of a reply.
 func (r *Report) checkPointer(text string, at jsontree.Pointer) {
-	pointer, ok := jsontree.ParsePointer(text)
-	if !ok {
-		r.fault(at, "%q is not a JSON Pointer, such as /items/0/id", text)
+	pointer, err := contract.ParsePointer(text)
+	if err != nil {
+		r.fault(at, "%v", err)
 		return
 	}
 	if slices.Contains(pointer, "*") {

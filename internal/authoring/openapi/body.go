@@ -214,7 +214,7 @@ func (s *spec) addField(in *input, arg *argument, body *requestBody) (bool, erro
 		return false, nil
 	}
 
-	isForm := body.bodyType == contract.BodyForm || body.bodyType == contract.BodyMultipart
+	isForm := contract.IsForm(body.bodyType)
 	if isForm && s.isFile(flat) {
 		part := fmt.Sprintf("the file %q, and the gateway sends only text fields", arg.param.Name)
 		return true, in.cannotSend(part, arg.required)

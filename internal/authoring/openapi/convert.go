@@ -2,7 +2,6 @@ package openapi
 
 import (
 	"errors"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ func (s *spec) convert(op *operation, service *node, options Options) (*conversi
 
 	written := jsontree.NewObject()
 	addString(written, "id", op.id)
-	onlyReads := op.method == http.MethodGet || op.method == http.MethodHead
+	onlyReads := contract.DefaultEffect(op.method) == contract.ReadOnly
 	if onlyReads || options.Writes {
 		addString(written, "tool", op.toolName(options.Service))
 	}

@@ -1,8 +1,6 @@
 package openapi
 
 import (
-	"net/http"
-
 	"github.com/go-json-experiment/json"
 
 	"toolgate/internal/base/jsontree"
@@ -35,10 +33,7 @@ func assumedPlace(wireName string, args []*argument, method string) contract.Pla
 		}
 	}
 
-	if method == http.MethodGet || method == http.MethodHead || method == http.MethodDelete {
-		return contract.InQuery
-	}
-	return contract.InBody
+	return contract.DefaultPlace(method)
 }
 
 // withoutAssumptions returns an argument's param without what the gateway would assume anyway. A
