@@ -56,10 +56,11 @@ func (g *Gateway) run(
 
 	p, failure := g.makePlan(ctx, trace, principal, call, found)
 	if failure != nil {
+		// With no plan, the record shows the arguments as they were given.
+		record.Subject = subjectOf(found, call.Arguments)
 		return g.finish(ctx, trace, record, found, unsent(trace, failure))
 	}
-	// From here on, the record shows the arguments as they are used, with their defaults.
-	record.Subject = audit.Subject(p.Contract().Operation.Audit, p.Arguments())
+	record.Subject = subjectOf(found, p.Arguments())
 
 	end := g.execute(ctx, trace, p, record)
 	return g.finish(ctx, trace, record, found, end)
@@ -82,7 +83,6 @@ func (g *Gateway) makePlan(
 		return nil, unknownTool(hasTool.Reason())
 	}
 	tool := plan.Tool{
-		Name:     call.Tool,
 		Digest:   found.Target.Digest,
 		Contract: found.Contract,
 		Hosts:    found.Hosts,

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"toolgate/internal/base/identity"
+	"toolgate/internal/base/jsontree"
 	"toolgate/internal/call/audit"
 	"toolgate/internal/call/upstream"
 	"toolgate/internal/state/catalog"
@@ -16,8 +17,8 @@ func newTrace(traceparent string) upstream.Trace {
 	return upstream.Trace{ID: audit.NewTraceID(now), Parent: traceparent, Start: now}
 }
 
-// newRecord notes who asked for what. It is all that is known before anything is decided, so a refused
-// call has it too.
+// newRecord notes who asked for what. That is known before anything is decided, so a refused call has
+// it too.
 func newRecord(
 	trace upstream.Trace,
 	principal *identity.Principal,
@@ -41,10 +42,15 @@ func newRecord(
 		record.Operation = found.Target.Operation
 		record.Digest = found.Target.Digest
 	}
-	if found.Contract != nil {
-		record.Subject = audit.Subject(found.Contract.Operation.Audit, call.Arguments)
-	}
 	return record
+}
+
+// subjectOf returns the values of the arguments that the tool audits. It is nil unless the tool is live.
+func subjectOf(found *catalog.Resolution, arguments *jsontree.Value) *jsontree.Value {
+	if found.Contract == nil {
+		return nil
+	}
+	return audit.Subject(found.Contract.Operation.Audit, arguments)
 }
 
 // putRecord sets a record's duration and stores it.

@@ -15,8 +15,6 @@ import (
 
 // Tool is what is being called, as the catalog had it when the call arrived.
 type Tool struct {
-	// Name is "" for a trial of an operation that has no tool.
-	Name string
 	// Digest identifies the version's content.
 	Digest   string
 	Contract *contract.Compiled
@@ -70,13 +68,19 @@ func injectedValues(c *contract.Compiled, principal *identity.Principal) ([]Inje
 
 		// A caller who lacks a fact does not have the tool, so only a fault of ours leads here.
 		if value == nil {
-			failure := toolerr.GatewayFailure(fmt.Sprintf("cannot inject %s: the caller lacks the value", inject.Name))
-			failure.Retryable = false
-			return nil, failure
+			return nil, CannotInject(inject.Name, "the caller lacks the value")
 		}
 		injected = append(injected, Injected{In: inject.In, Name: inject.Name, Value: value})
 	}
 	return injected, nil
+}
+
+// CannotInject is the failure of a call whose injected value cannot be set. It is not retryable, since
+// the caller's facts will be the same next time.
+func CannotInject(name, cause string) *toolerr.Error {
+	failure := toolerr.GatewayFailure(fmt.Sprintf("cannot inject %s: %s", name, cause))
+	failure.Retryable = false
+	return failure
 }
 
 // Principal is in whose name the call is made.

@@ -26,7 +26,7 @@ func ada() *identity.Principal {
 func toolOf(t *testing.T, members string) plan.Tool {
 	t.Helper()
 	compiled := contracttest.Compile(t, strings.ReplaceAll(members, "\t", " "))
-	return plan.Tool{Name: "search", Digest: "d1", Contract: compiled}
+	return plan.Tool{Digest: "d1", Contract: compiled}
 }
 
 func mustPlan(t rapid.TB, principal *identity.Principal, tool plan.Tool, given *jsontree.Value) *plan.Plan {

@@ -34,9 +34,7 @@ func Build(ctx context.Context, p *plan.Plan) (*http.Request, *toolerr.Error) {
 	for _, inject := range p.Injected() {
 		param := contract.Param{In: inject.In, Name: inject.Name}
 		if err := b.add(param, inject.Value); err != nil {
-			failure := toolerr.GatewayFailure(fmt.Sprintf("cannot inject %s: %v", inject.Name, err))
-			failure.Retryable = false // The caller's facts will be the same next time.
-			return nil, failure
+			return nil, plan.CannotInject(inject.Name, err.Error())
 		}
 	}
 
