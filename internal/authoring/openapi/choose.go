@@ -11,10 +11,20 @@ import (
 // maxTagsInHint is how many tags tagHint names.
 const maxTagsInHint = 12
 
-// choose returns the operations that the options ask for, in the spec's order. A tag or an id that
-// matches nothing is an error, as it is probably mistyped.
-func choose(all []*operation, options Options) ([]*operation, error) {
-	if len(options.Tags) == 0 && len(options.Only) == 0 {
+// seeList ends the error for a pattern that matches nothing.
+const seeList = "--list shows them all"
+
+// choose names every operation, and returns those that the options ask for, in the spec's order. A tag
+// or a pattern that matches nothing is an error, as it is probably mistyped.
+func (s *spec) choose(all []*operation, options Options) ([]*operation, error) {
+	// Every operation is named before any is chosen, so that the choice changes no name.
+	nameOperations(all, "")
+	for _, op := range all {
+		op.listedID = op.id
+	}
+	nameOperations(all, options.Service)
+
+	if len(options.Tags)+len(options.Only)+len(options.Paths) == 0 {
 		return all, nil
 	}
 
@@ -26,12 +36,19 @@ func choose(all []*operation, options Options) ([]*operation, error) {
 		}
 		matches = append(matches, tagged...)
 	}
-	for _, id := range options.Only {
-		named := withID(all, id, options.Service)
+	for _, pattern := range options.Only {
+		named := withID(all, pattern, options.Service)
 		if len(named) == 0 {
-			return nil, fmt.Errorf("no operation has the id %q: give an operationId, or an id from a full import", id)
+			return nil, fmt.Errorf("no operation has the id %q; %s", pattern, seeList)
 		}
 		matches = append(matches, named...)
+	}
+	for _, pattern := range options.Paths {
+		placed := s.withPath(all, pattern)
+		if len(placed) == 0 {
+			return nil, fmt.Errorf("no operation has the path %q; %s", pattern, seeList)
+		}
+		matches = append(matches, placed...)
 	}
 
 	return inOrderOf(all, matches), nil
@@ -41,26 +58,48 @@ func (op *operation) tags() []string {
 	return op.source.Get("tags").Strings()
 }
 
-func withTag(all []*operation, tag string) []*operation {
-	var matches []*operation
-	for _, op := range all {
-		if slices.Contains(op.tags(), tag) {
-			matches = append(matches, op)
-		}
-	}
-	return matches
+// ids returns each id by which a person may know an operation.
+func (op *operation) ids() []string {
+	return []string{op.id, op.listedID, cmp.Or(op.sourceID(), op.id)}
 }
 
-// withID matches any name by which a person may know an operation: its operationId, its id in the
-// service document, or the name of its tool.
-func withID(all []*operation, id, service string) []*operation {
-	var matches []*operation
+func withTag(all []*operation, tag string) []*operation {
+	return filter(all, func(op *operation) bool {
+		return slices.Contains(op.tags(), tag)
+	})
+}
+
+// withID returns the operations that have exactly this id or tool's name, or else those with an id that
+// matches it as a pattern. Tools' names all start alike, so a pattern is not tried on them.
+func withID(all []*operation, pattern, service string) []*operation {
+	exact := filter(all, func(op *operation) bool {
+		return slices.Contains(op.ids(), pattern) || pattern == op.toolName(service)
+	})
+	if len(exact) > 0 {
+		return exact
+	}
+	return filter(all, func(op *operation) bool {
+		return matchesAny(pattern, op.ids()...)
+	})
+}
+
+// withPath matches a path as the spec or the service document writes it, with or without its base path.
+func (s *spec) withPath(all []*operation, pattern string) []*operation {
+	return filter(all, func(op *operation) bool {
+		basePath := s.serverOf(op).basePath
+		template := cmp.Or(op.route.template, op.path)
+		return matchesAny(pattern, op.path, template, basePath+op.path, basePath+template)
+	})
+}
+
+func filter(all []*operation, keep func(*operation) bool) []*operation {
+	var kept []*operation
 	for _, op := range all {
-		if id == op.sourceID() || id == op.id || id == op.toolName(service) {
-			matches = append(matches, op)
+		if keep(op) {
+			kept = append(kept, op)
 		}
 	}
-	return matches
+	return kept
 }
 
 // inOrderOf returns each of the matches once, in the order that they have in all.
@@ -70,13 +109,9 @@ func inOrderOf(all, matches []*operation) []*operation {
 		matched[op] = true
 	}
 
-	var ordered []*operation
-	for _, op := range all {
-		if matched[op] {
-			ordered = append(ordered, op)
-		}
-	}
-	return ordered
+	return filter(all, func(op *operation) bool {
+		return matched[op]
+	})
 }
 
 // tagHint returns the end of a sentence, which names the tags that have the most operations.

@@ -1,5 +1,6 @@
 // Package openapi turns a Swagger 2.0 or OpenAPI 3 file, here called a spec, into a service
-// document. It reads nothing outside the spec's own folder, and the same input gives the same output.
+// document. A spec can make it read nothing outside the spec's own folder, and the same input gives the
+// same output.
 //
 // Real specs are large and seldom flawless, so a problem costs as little as it can. An optional part
 // that the gateway cannot send is left out of its operation, an operation that cannot work is
@@ -29,8 +30,13 @@ type Options struct {
 	BaseURL string
 	// Tags chooses the operations that have one of these tags.
 	Tags []string
-	// Only chooses operations by id, besides those that Tags chooses. With neither, all are chosen.
+	// Only chooses more operations, by ids in which * stands for any text.
 	Only []string
+	// Paths chooses more operations, by paths in which * stands for any text. With none of the three,
+	// all are chosen.
+	Paths []string
+	// Auth names the security scheme to use. The default is the one that the operations mention most.
+	Auth string
 	// Writes gives a tool's name to the operations that write, and not only to those that read.
 	Writes bool
 }
@@ -58,23 +64,21 @@ type Skip struct {
 	Reason    string
 }
 
-// Import reads the spec in a file. Each operation in the document that it returns has passed lint,
-// though the document as a whole may be too large to apply. It is an error if none can be imported.
-func Import(file string, options Options) (*Result, error) {
-	s, err := openSpec(file)
+// Import reads the spec at a location, which is a file's path, an http or https URL, or StandardInput.
+// Each operation in the document that it returns has passed lint, though the document as a whole may be
+// too large to apply. It is an error if none can be imported.
+func Import(location string, options Options) (*Result, error) {
+	s, err := openSpec(location)
 	if err != nil {
 		return nil, err
 	}
-	defer s.folder.Close()
+	defer s.close()
 
-	all := s.operations()
-	if len(all) == 0 {
-		return nil, errors.New(file + " describes no operations")
+	all, err := s.operations()
+	if err != nil {
+		return nil, err
 	}
-
-	// Every operation is named before any is chosen, so that the choice changes no name.
-	nameOperations(all, options.Service)
-	chosen, err := choose(all, options)
+	chosen, err := s.choose(all, options)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +86,7 @@ func Import(file string, options Options) (*Result, error) {
 	// No base URL would help such operations, so none is asked for.
 	hopeless := skipsOf(chosen)
 	if len(hopeless) == len(chosen) {
-		return nil, nothingToCall(file, hopeless)
+		return nil, nothingToCall(s.name, hopeless)
 	}
 
 	baseURL, err := s.chooseBaseURL(chosen, options.BaseURL)
@@ -91,7 +95,10 @@ func Import(file string, options Options) (*Result, error) {
 	}
 
 	service := s.writeService(options, baseURL)
-	auth, notes := s.chooseAuth(chosen, options.Service, baseURL)
+	auth, notes, err := s.chooseAuth(chosen, options, baseURL)
+	if err != nil {
+		return nil, err
+	}
 	if auth != nil {
 		service.Add("auth", auth)
 	}
@@ -109,7 +116,7 @@ func Import(file string, options Options) (*Result, error) {
 	}
 
 	if result.Imported == 0 {
-		return nil, nothingToCall(file, result.Skipped)
+		return nil, nothingToCall(s.name, result.Skipped)
 	}
 
 	result.Document = service.Add("operations", operations)

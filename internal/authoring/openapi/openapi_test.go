@@ -218,7 +218,7 @@ func TestChoosing(t *testing.T) {
 		{
 			name: "an unknown id",
 			only: []string{"z"},
-			want: `no operation has the id "z": give an operationId, or an id from a full import`,
+			want: `no operation has the id "z"; --list shows them all`,
 		},
 	}
 	for _, test := range tests {

@@ -24,6 +24,8 @@ type operation struct {
 
 	// id is the operation's name in the service document. nameOperations sets it.
 	id string
+	// listedID is its id before the service is known, whose name leaves less room. choose sets it.
+	listedID string
 	// basePath goes between the document's base URL and path. chooseBaseURL sets it.
 	basePath string
 	// skipReason says why the operation cannot be imported, if that is known already.
@@ -61,13 +63,17 @@ func (op *operation) skip(reason error) {
 }
 
 // operations lists all that the spec describes, in its order. Those that cannot be imported are
-// listed too, so that the result can say why.
-func (s *spec) operations() []*operation {
-	return slices.Concat(
+// listed too, so that the result can say why. It is an error if there are none.
+func (s *spec) operations() ([]*operation, error) {
+	all := slices.Concat(
 		s.operationsInSection("paths"),
 		s.operationsInSection("webhooks"),
 		s.operationsInSection("x-webhooks"),
 	)
+	if len(all) == 0 {
+		return nil, errors.New(s.name + " describes no operations")
+	}
+	return all, nil
 }
 
 func (s *spec) operationsInSection(section string) []*operation {

@@ -65,6 +65,9 @@ func (s *spec) resolve(ref reference) (*node, error) {
 
 	file := cmp.Or(ref.from, s.mainFile)
 	if location != "" {
+		if s.folder == nil {
+			return nil, errors.New("is to another file, which is read only if the spec is a file too")
+		}
 		file = path.Join(path.Dir(ref.from), unescape(location))
 	}
 	root, err := s.readFile(file)

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -11,38 +12,95 @@ import (
 	"toolgate/internal/contract"
 )
 
-// chooseAuth returns the document's auth, and notes for the reviewer. A service has one credential,
-// so it takes the most used security scheme that the gateway can send. If there is none, the auth
-// is nil.
-func (s *spec) chooseAuth(ops []*operation, service, baseURL string) (*node, []string) {
-	schemes := cmp.Or(s.root.Get("components").Get("securitySchemes"), s.root.Get("securityDefinitions"))
+// maxSchemesNamed is how many security schemes a note or an error names.
+const maxSchemesNamed = 20
 
-	for _, name := range s.schemesByUse(ops) {
-		// A broken reference gives a nil scheme, which is passed over like any other unusable one.
-		scheme, _ := s.follow(schemes.Get(name))
-		auth := authFor(scheme, service, baseURL)
+// chooseAuth returns the document's auth, and notes for the reviewer. A service has one credential.
+// Unless the options name a security scheme, it takes the most used one that the gateway can send. If
+// there is none, the auth is nil.
+func (s *spec) chooseAuth(ops []*operation, options Options, baseURL string) (*node, []string, error) {
+	usable := s.usableSchemes(options.Service, baseURL)
+	if options.Auth != "" {
+		auth := usable.Get(options.Auth)
 		if auth == nil {
-			continue
+			return nil, nil, s.unusableSchemeError(options.Auth, usable.Names())
 		}
-
-		secret := auth.Get("secret").Str()
-		notes := []string{fmt.Sprintf("the scheme %q became auth: store its value as the secret %s", name, secret)}
-
-		if auth.Get("type").Str() == string(contract.AuthOAuth2) {
-			auth.Add("scopes", jsontree.NewStrings(s.scopes(ops, name)...))
-			notes = append(notes, "set auth.client_id, and allow the host of auth.token_url")
-		}
-
-		others := s.needingOtherSchemes(ops, name)
-		if len(others) > 0 {
-			const format = "a service has one credential, and %d operations ask for another or a second: %.300s"
-			notes = append(notes, fmt.Sprintf(format, len(others), strings.Join(others, ", ")))
-		}
-		return auth, notes
+		return auth, s.completeAuth(auth, options.Auth, ops, nil), nil
 	}
 
-	return nil, []string{"the file asks for no credential that the gateway can send, so there is no auth; " +
-		"add one if the service needs it"}
+	for _, name := range s.schemesByUse(ops) {
+		auth := usable.Get(name)
+		if auth != nil {
+			usable.Delete(name)
+			return auth, s.completeAuth(auth, name, ops, usable.Names()), nil
+		}
+	}
+
+	note := "the file asks for no credential that the gateway can send, so there is no auth; " +
+		"add one if the service needs it"
+	return nil, []string{note + offerSchemes(usable.Names())}, nil
+}
+
+func (s *spec) securitySchemes() *node {
+	return cmp.Or(s.root.Get("components").Get("securitySchemes"), s.root.Get("securityDefinitions"))
+}
+
+// usableSchemes returns an object with the auth for each security scheme that the gateway can send.
+func (s *spec) usableSchemes(service, baseURL string) *node {
+	usable := jsontree.NewObject()
+	for name, schemeOrRef := range s.securitySchemes().Members() {
+		// A broken reference gives a nil scheme, which is passed over like any other unusable one.
+		scheme, _ := s.follow(schemeOrRef)
+		auth := authFor(scheme, service, baseURL)
+		if auth != nil {
+			usable.Add(name, auth)
+		}
+	}
+	return usable
+}
+
+func (s *spec) unusableSchemeError(name string, usable []string) error {
+	problem := fmt.Sprintf("the file has no security scheme %q", name)
+	if s.securitySchemes().Get(name) != nil {
+		problem = fmt.Sprintf("the gateway cannot send the security scheme %q", name)
+	}
+	return errors.New(problem + cmp.Or(offerSchemes(usable), "; there is none that --auth could choose"))
+}
+
+// offerSchemes returns the end of a sentence, which names schemes that --auth takes. It is "" for none.
+func offerSchemes(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+
+	var quoted []string
+	for _, name := range names[:min(len(names), maxSchemesNamed)] {
+		quoted = append(quoted, fmt.Sprintf("%.100q", name))
+	}
+	return "; --auth can choose " + strings.Join(quoted, ", ")
+}
+
+// completeAuth adds to a scheme's auth what depends on the operations, and returns the notes about it.
+// The alternatives are the schemes to offer in its place.
+func (s *spec) completeAuth(auth *node, scheme string, ops []*operation, alternatives []string) []string {
+	note := fmt.Sprintf("the scheme %q became auth: store its value as the secret %s", scheme, auth.Get("secret").Str())
+	authType := contract.AuthType(auth.Get("type").Str())
+	if authType == contract.AuthHeader && strings.EqualFold(auth.Get("name").Str(), "Authorization") {
+		note += `, which is the Authorization header's whole value, with any word such as "Bearer" or "token"`
+	}
+	notes := []string{note + offerSchemes(alternatives)}
+
+	if authType == contract.AuthOAuth2 {
+		auth.Add("scopes", jsontree.NewStrings(s.scopes(ops, scheme)...))
+		notes = append(notes, "set auth.client_id, and allow the host of auth.token_url")
+	}
+
+	others := s.needingOtherSchemes(ops, scheme)
+	if len(others) > 0 {
+		const format = "a service has one credential, and %d operations ask for another or a second: %.300s"
+		notes = append(notes, fmt.Sprintf(format, len(others), strings.Join(others, ", ")))
+	}
+	return notes
 }
 
 // securityRequirements lists an operation's ways to sign in, any one of which is enough. Each is an

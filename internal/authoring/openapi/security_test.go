@@ -1,7 +1,10 @@
 package openapi_test
 
 import (
+	"fmt"
 	"testing"
+
+	"toolgate/internal/authoring/openapi"
 )
 
 // withScheme returns a spec whose one operation needs this security scheme, with the scope "read".
@@ -74,4 +77,67 @@ func TestAuth(t *testing.T) {
 			notWant: []string{`"result"`},
 		},
 	})
+}
+
+func TestChoosingAScheme(t *testing.T) {
+	t.Parallel()
+	const schemes = `paths: {/x: {get: {}}}
+components:
+  securitySchemes:
+    login: {type: http, scheme: basic}
+    token: {type: apiKey, in: header, name: authorization}
+    digest: {type: http, scheme: digest}
+`
+	const asksForLogin = head + schemes + "security: [{login: []}]"
+	tests := []struct {
+		name    string
+		spec    string
+		scheme  string
+		want    []string
+		notWant []string
+	}{
+		{
+			name:    "the default",
+			spec:    asksForLogin,
+			want:    []string{`"type":"basic"`, `the secret s_login; --auth can choose "token"`},
+			notWant: []string{"digest", "whole value"},
+		},
+		{
+			name:    "another",
+			spec:    asksForLogin,
+			scheme:  "token",
+			want:    []string{`"auth":{"type":"header","name":"authorization"`, "header's whole value"},
+			notWant: []string{"--auth"},
+		},
+		{
+			name:    "none is asked for",
+			spec:    head + schemes,
+			want:    []string{"there is no auth", `--auth can choose "login", "token"`},
+			notWant: []string{`"auth"`},
+		},
+		{
+			name:   "unknown",
+			spec:   asksForLogin,
+			scheme: "Token",
+			want:   []string{`the file has no security scheme "Token"; --auth can choose "login", "token"`},
+		},
+		{
+			name:   "cannot be sent",
+			spec:   asksForLogin,
+			scheme: "digest",
+			want:   []string{`cannot send the security scheme "digest"; --auth can choose "login", "token"`},
+		},
+		{name: "no schemes", spec: withParameters(""), scheme: "k", want: []string{"there is none that --auth"}},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			result, err := openapi.Import(writeSpec(t, test.spec), openapi.Options{Service: "s", Auth: test.scheme})
+			got := fmt.Sprint(err)
+			if err == nil {
+				got = outcome(result)
+			}
+			checkContains(t, got, test.want...)
+			checkLacks(t, got, test.notWant...)
+		})
+	}
 }

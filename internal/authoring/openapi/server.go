@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -135,10 +136,35 @@ func trimBasePaths(ops []*operation, inBaseURL string) {
 }
 
 func (s *spec) serverOf(op *operation) server {
+	text := s.serverURL(op)
 	if s.isSwagger {
-		return splitServerURL(s.swaggerServerURL())
+		text = s.swaggerServerURL()
 	}
-	return splitServerURL(s.serverURL(op))
+	if s.address == nil {
+		return splitServerURL(text)
+	}
+	return resolveServerURL(text, s.address)
+}
+
+// resolveServerURL is splitServerURL for a spec that came from an address. That gives what the server's
+// URL leaves out, but its scheme only to its own host.
+func resolveServerURL(text string, address *url.URL) server {
+	written := splitServerURL(text)
+	origin := address.Scheme + "://" + address.Host
+
+	if written.origin != "" {
+		namesScheme := startsWithScheme.MatchString(text)
+		if !namesScheme && strings.EqualFold(written.origin, "https://"+address.Host) {
+			written.origin = origin
+		}
+		return written
+	}
+
+	if text == "" || strings.HasPrefix(text, "/") {
+		return server{origin: origin, basePath: written.basePath}
+	}
+	folder, _ := path.Split(address.EscapedPath())
+	return server{origin: origin, basePath: strings.TrimRight(path.Join("/", folder, text), "/")}
 }
 
 // swaggerServerURL puts together the URL that Swagger 2.0 gives in three fields. It has a scheme

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,7 +27,13 @@ type spec struct {
 	// isSwagger is true for version 2.0, and false for OpenAPI 3.
 	isSwagger bool
 
-	// folder holds the main file. No file outside it can be opened through it.
+	// name stands for the spec in messages.
+	name string
+	// address is the URL from which the spec came, or nil.
+	address *url.URL
+
+	// folder holds the main file. No file outside it can be opened through it. It is nil for a spec
+	// that is no file.
 	folder *os.Root
 	// mainFile is the name of the main file in folder.
 	mainFile string
@@ -52,26 +59,23 @@ type cached struct {
 	err   error
 }
 
-// openSpec reads the main file of a spec. The caller must close the spec's folder.
-func openSpec(file string) (*spec, error) {
-	root, err := readMainFile(file)
+// openSpec reads the main file of a spec from a path, a URL or StandardInput. The caller must close the spec.
+func openSpec(location string) (*spec, error) {
+	src, err := readSource(location)
+	if err != nil {
+		return nil, err
+	}
+	root, err := parseMainFile(src.name, src.text)
 	if err != nil {
 		return nil, err
 	}
 
-	folder, err := os.OpenRoot(filepath.Dir(file))
-	if err != nil {
-		return nil, err
-	}
-
-	mainFile := filepath.Base(file)
-	return &spec{
+	s := &spec{
 		root:      root,
 		isSwagger: root.Get("openapi") == nil,
-		folder:    folder,
-		mainFile:  mainFile,
+		name:      src.name,
+		address:   src.address,
 		fileOf:    map[*node]string{},
-		files:     map[string]cached{mainFile: {value: root}},
 		targets:   map[reference]cached{},
 		flattened: map[*node]cached{},
 
@@ -79,15 +83,30 @@ func openSpec(file string) (*spec, error) {
 		discriminators: map[*node]*discriminator{},
 		families:       map[*node]*family{},
 		withSubtypes:   map[familyUse]*node{},
-	}, nil
+	}
+	if src.isFile {
+		s.mainFile = filepath.Base(location)
+		s.folder, err = os.OpenRoot(filepath.Dir(location))
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.files = map[string]cached{s.mainFile: {value: root}}
+	return s, nil
 }
 
-// readMainFile returns the content of a file if it is a spec of a version that can be imported. The
+func (s *spec) close() {
+	if s.folder != nil {
+		_ = s.folder.Close() // Nothing was written through it.
+	}
+}
+
+// parseMainFile returns the content of a file if it is a spec of a version that can be imported. The
 // content decides whether it is JSON or YAML, whatever the file's name says.
-func readMainFile(file string) (*node, error) {
-	data, err := docfile.Text(os.Open, file, specRules)
-	if err != nil {
-		return nil, err
+func parseMainFile(file string, data []byte) (*node, error) {
+	if startsAsHTML.Match(data) {
+		return nil, fmt.Errorf("%s is not an OpenAPI file but an HTML page, such as Swagger UI or a login: "+
+			"give the JSON or YAML file itself", file)
 	}
 
 	root, err := docfile.ParseLenient(data, specRules)
@@ -103,6 +122,11 @@ func readMainFile(file string) (*node, error) {
 	}
 	return root, nil
 }
+
+// startsAsHTML matches a page's first tag or comment. A server's Content-Type would not do, as some
+// call their spec text/html.
+var startsAsHTML = regexp.MustCompile(
+	`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|body|meta|title|script|div|h1)\b)`)
 
 // explainOtherFile says why a file in which no version was found is not a spec. A mistake in its
 // syntax may be the reason, so the strict parser is asked for one.

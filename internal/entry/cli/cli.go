@@ -8,7 +8,9 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -143,6 +145,12 @@ func (c *cli) run(do func(ctx context.Context, args []string) error) func(*cobra
 		c.started = true
 		return do(cmd.Context(), args)
 	}
+}
+
+// endOnSignal gives signals their usual effect back. It is for a command that has nothing to clean up,
+// and may wait for a spec on standard input, which no context can interrupt.
+func endOnSignal() {
+	signal.Reset(os.Interrupt, syscall.SIGTERM)
 }
 
 // exactArgs accepts n arguments.

@@ -13,14 +13,22 @@ import (
 	"toolgate/internal/contract"
 )
 
+const specHelp = "SPEC is a file, an http or https URL, or - for standard input."
+
 func (c *cli) importCommand() *cobra.Command {
 	var options openapi.Options
 	var output string
+	var onlyList bool
 	cmd := &cobra.Command{
 		Use:   "import SPEC --service ID",
-		Short: "Turn an OpenAPI file into a service file, offline",
+		Short: "Turn an OpenAPI file into a service file",
+		Long:  "Turn an OpenAPI file into a service file.\n\n" + specHelp,
 		Args:  exactArgs(1),
 		RunE: c.run(func(_ context.Context, args []string) error {
+			endOnSignal()
+			if onlyList {
+				return c.listOperations(args[0], options)
+			}
 			return c.importSpec(args[0], output, options)
 		}),
 	}
@@ -30,17 +38,24 @@ func (c *cli) importCommand() *cobra.Command {
 	flags.StringVar(&options.Version, "version", "", "the version (default: the file's own)")
 	flags.StringVar(&options.BaseURL, "base-url", "", "where the service is; a bare origin keeps the file's base path")
 	flags.StringArrayVar(&options.Tags, "tag", nil, "only operations with this tag; repeat for more")
-	flags.StringArrayVar(&options.Only, "only", nil, "only the operation with this id; repeat for more")
+	flags.StringArrayVar(&options.Only, "only", nil, "only operations with this id, such as 'issue*'; repeat for more")
+	flags.StringArrayVar(&options.Paths, "path", nil, "only operations on this path, such as '/pets*'; repeat for more")
+	flags.StringVar(&options.Auth, "auth", "", "the security scheme to use (default: the most used)")
+	flags.BoolVar(&onlyList, "list", false, "print the operations and write nothing; needs no --service")
 	flags.BoolVar(&options.Writes, "writes", false, "give writes a tool's name too")
 	flags.StringVarP(&output, "output", "o", "", "the file to write (default: standard output)")
-	_ = cmd.MarkFlagRequired("service") // It fails only for a flag that is not there.
 	return cmd
 }
 
+var errBadService = usagef("--service takes at most 32 of a-z, 0-9 and _, starting with a letter")
+
 // importSpec writes to the file output, or to standard output if that is "".
 func (c *cli) importSpec(spec, output string, options openapi.Options) error {
+	if options.Service == "" {
+		return usagef("--service is required, unless --list is given")
+	}
 	if !contract.ValidService(options.Service) {
-		return usagef("--service takes at most 32 of a-z, 0-9 and _, starting with a letter")
+		return errBadService
 	}
 	if options.Version != "" && !contract.ValidVersion(options.Version) {
 		return usagef("--version takes at most 32 letters, digits, dots, _ and -, starting with a letter or digit")
@@ -119,7 +134,7 @@ const manyTools = 100
 
 // adviseAfterImport says what to do next.
 func (c *cli) adviseAfterImport(imported *openapi.Result, written []byte, output string) {
-	chooseFewer := "Choose fewer with --tag TAG or --only ID" + imported.TagHint
+	chooseFewer := "Choose fewer with --tag TAG, --only ID or --path PATH" + imported.TagHint
 	tooLarge := lint.CheckSize(imported.Document.Append(nil), imported.Imported)
 
 	switch {

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"toolgate/internal/authoring/openapi"
+	"toolgate/internal/contract"
+)
+
+// listOperations is `import --list`.
+func (c *cli) listOperations(spec string, options openapi.Options) error {
+	if options.Service != "" && !contract.ValidService(options.Service) {
+		return errBadService
+	}
+	listed, err := openapi.List(spec, options)
+	if err != nil {
+		return err
+	}
+
+	titles := []string{"id", "method", "path", "tags", "summary"}
+	return printList(c, listed, titles, func(op openapi.Listed) []string {
+		summary := op.Summary
+		if op.Skipped != "" {
+			summary = strings.TrimSpace(summary + " (cannot be imported: " + op.Skipped + ")")
+		}
+		return []string{op.ID, op.Method, cutCell(op.Path), cutCell(strings.Join(op.Tags, ",")), summary}
+	})
+}
+
+// cutCell cuts a spec's text for a table, in which every row is as wide as the widest.
+func cutCell(text string) string {
+	const maxCharacters = 200
+	cut := fmt.Sprintf("%.*s", maxCharacters, text)
+	if cut == text {
+		return text
+	}
+	return cut + "…"
+}
