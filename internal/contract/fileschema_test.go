@@ -33,6 +33,7 @@ func TestEditorSchemaHasExactlyTheCodesFields(t *testing.T) {
 		"param":     jsonNames(reflect.TypeFor[contract.Param]()),
 		"result":    jsonNames(reflect.TypeFor[contract.Result]()),
 		"fresh":     jsonNames(reflect.TypeFor[contract.Fresh]()),
+		"fails_if":  jsonNames(reflect.TypeFor[contract.FailsIf]()),
 		"page":      jsonNames(reflect.TypeFor[contract.Page]()),
 		"example":   jsonNames(reflect.TypeFor[contract.Example]()),
 		"persona":   jsonNames(reflect.TypeFor[contract.Persona]()),

@@ -23,9 +23,12 @@ const (
 // ReservedMembers lists the names that an upstream cannot use at the root of a structured result.
 var ReservedMembers = []string{NextPageMember, HeadersMember}
 
-// PublishesHeaders reports whether a structured result can have HeadersMember. It is for the Location
-// of something new, which a plain read does not make, and which result.fields keeps back.
+// PublishesHeaders reports whether a structured result can have HeadersMember. It is for result.headers,
+// and for the Location of something new, which a plain read does not make, and which result.fields keeps back.
 func (c *Contract) PublishesHeaders() bool {
+	if len(c.Operation.Result.Headers) > 0 {
+		return true
+	}
 	mayCreate := c.Effect() == Write || DefaultEffect(c.Operation.Method) == Write
 	return mayCreate && c.Operation.Result.Fields == nil
 }

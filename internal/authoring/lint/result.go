@@ -2,6 +2,10 @@ package lint
 
 import (
 	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
@@ -31,8 +35,60 @@ func (r *Report) checkResult(c *contract.Compiled, at jsontree.Pointer) {
 		r.checkSelect(c, at.Child("select"))
 	}
 	if result.Page != nil {
-		r.checkPageFields(c, at.Child("page"))
-		r.checkPageStyle(c, at.Child("page"))
+		r.checkPage(c, at)
+	}
+	if result.FailsIf != nil {
+		r.checkFailsIf(result.FailsIf, at.Child("fails_if"))
+	}
+	r.checkFields(c, at.Child("fields"))
+	r.checkHeaders(c, at.Child("headers"))
+}
+
+func (r *Report) checkFields(c *contract.Compiled, at jsontree.Pointer) {
+	for i, field := range c.Fields {
+		position := slices.Index(field, contract.OnlyScalar)
+		if position >= 0 && position < len(field)-1 {
+			r.fault(at.Child(strconv.Itoa(i)), "%s must be the last token, as nothing lies within a scalar",
+				contract.OnlyScalar)
+		}
+	}
+}
+
+func (r *Report) checkFailsIf(rule *contract.FailsIf, at jsontree.Pointer) {
+	hasPlace := rule.At != nil
+	hasHeader := rule.Header != ""
+
+	switch {
+	case hasPlace == hasHeader:
+		r.fault(at, "needs either at or header, as in {at: /ok, equals: false}, {at: /errors} or {header: X-Error}")
+	case hasPlace:
+		r.checkPointer(*rule.At, at.Child("at"))
+	case rule.Equals != nil:
+		r.fault(at.Child("equals"), "works only beside at: a header means a failure whatever it says")
+	case !httpguts.ValidHeaderFieldName(rule.Header):
+		r.fault(at.Child("header"), "%q is not a valid header name", rule.Header)
+	}
+}
+
+func (r *Report) checkHeaders(c *contract.Compiled, at jsontree.Pointer) {
+	isListed := map[string]bool{}
+	for i, name := range c.Operation.Result.Headers {
+		nameAt := at.Child(strconv.Itoa(i))
+		r.checkShownHeader(c, name, nameAt)
+		if isListed[strings.ToLower(name)] {
+			r.fault(nameAt, "the header %q is listed twice", name)
+		}
+		isListed[strings.ToLower(name)] = true
+	}
+}
+
+// checkShownHeader checks the name of a reply's header whose value would reach the model.
+func (r *Report) checkShownHeader(c *contract.Compiled, name string, at jsontree.Pointer) {
+	switch {
+	case !httpguts.ValidHeaderFieldName(name):
+		r.fault(at, "%q is not a valid header name", name)
+	case !c.MayShowHeader(name):
+		r.fault(at, "the header %s can hold a cookie or a credential, which the model may never read", name)
 	}
 }
 
@@ -43,8 +99,10 @@ func (r *Report) checkPointer(text string, at jsontree.Pointer) {
 		r.fault(at, "%v", err)
 		return
 	}
-	if slices.Contains(pointer, "*") {
-		r.fault(at, "must point to one place: * works only in fields")
+	for _, token := range pointer {
+		if contract.IsFieldToken(token) {
+			r.fault(at, "must point to one place: %s works only in fields", token)
+		}
 	}
 }
 
@@ -104,53 +162,10 @@ func (r *Report) checkSelect(c *contract.Compiled, at jsontree.Pointer) {
 
 func anyEndsIn(fields []jsontree.Pointer, name string) bool {
 	for _, field := range fields {
-		if len(field) > 0 && field[len(field)-1] == name {
+		place := contract.SelectedPlace(field)
+		if len(place) > 0 && place[len(place)-1] == name {
 			return true
 		}
 	}
 	return false
-}
-
-// checkPageFields checks each field of result.page by itself.
-func (r *Report) checkPageFields(c *contract.Compiled, at jsontree.Pointer) {
-	page := c.Operation.Result.Page
-
-	r.checkDeclared(c, page.Argument, at.Child("argument"))
-	if page.LimitArgument != "" {
-		r.checkDeclared(c, page.LimitArgument, at.Child("limit_argument"))
-	}
-
-	r.checkPointer(page.Next, at.Child("next"))
-	r.checkPointer(page.Total, at.Child("total"))
-	r.checkPointer(page.More, at.Child("more"))
-	if page.Last != nil {
-		r.checkPointer(*page.Last, at.Child("last"))
-	}
-}
-
-// checkPageStyle notes the first reason why the gateway could not find the next page.
-func (r *Report) checkPageStyle(c *contract.Compiled, at jsontree.Pointer) {
-	result := &c.Operation.Result
-	page := result.Page
-	param, _ := c.Param(page.Argument)
-
-	hasNext := page.Next != ""
-	hasLast := page.Last != nil
-	suitsLast := page.Style == contract.PageCursor && page.More != ""
-	suitsLink := !hasNext && param.In == contract.InQuery
-
-	switch {
-	case result.Records == nil:
-		r.fault(at, `needs result.records, to say what is paged ("" is the root)`)
-	case result.Lookup:
-		r.fault(at, "a lookup has no pages")
-	case param.In == contract.InNone:
-		r.fault(at.Child("argument"), "%q is never sent to the upstream", page.Argument)
-	case page.Style == contract.PageCursor && hasNext == hasLast:
-		r.fault(at, "the cursor style needs either next or last")
-	case hasLast && !suitsLast:
-		r.fault(at.Child("last"), "works only with the cursor style, beside more")
-	case page.Style == contract.PageLink && !suitsLink:
-		r.fault(at, "the link style takes a query argument's next value from the Link header, not from next")
-	}
 }

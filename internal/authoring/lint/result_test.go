@@ -70,17 +70,15 @@ func TestPageFaults(t *testing.T) {
 		{
 			name:    "a cursor from nowhere",
 			members: takes("c: {}") + "result: {records: '', page: {argument: c, style: cursor}}",
-			want:    "needs either next or last",
+			want:    "needs exactly one of next, next_header and last",
 		},
 		{
 			name:    "last without more",
 			members: takes("c: {}") + "result: {records: '', page: {argument: c, style: cursor, last: /id}}",
-			want:    "beside more",
 		},
 		{
 			name:    "a link with next",
 			members: takes("c: {}") + "result: {records: '', page: {argument: c, style: link, next: /n}}",
-			want:    "not from next",
 		},
 	})
 }

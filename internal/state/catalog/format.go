@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"slices"
+
+	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
@@ -20,5 +23,24 @@ func needsSecondFormat(op *contract.Operation) bool {
 			return true
 		}
 	}
-	return op.Destructive != nil
+	return op.Destructive != nil || resultNeedsSecondFormat(&op.Result)
+}
+
+func resultNeedsSecondFormat(rules *contract.Result) bool {
+	for _, text := range rules.Fields {
+		field, _ := jsontree.ParsePointer(text) // Lint has checked it.
+		if slices.Contains(field, contract.EveryMember) || slices.Contains(field, contract.OnlyScalar) {
+			return true
+		}
+	}
+	if rules.Page != nil && pageNeedsSecondFormat(rules.Page) {
+		return true
+	}
+	return rules.MaxText != 0 || rules.FailsIf != nil || len(rules.Headers) > 0
+}
+
+func pageNeedsSecondFormat(page *contract.Page) bool {
+	hasLinkInBody := page.Style == contract.PageLink && page.Next != ""
+	endsAtEmptyPage := page.Last != nil && page.More == ""
+	return page.Style == contract.PageSlice || page.NextHeader != "" || hasLinkInBody || endsAtEmptyPage
 }

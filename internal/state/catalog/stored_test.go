@@ -36,7 +36,8 @@ func TestMembersOfStoredItems(t *testing.T) {
 				"operation(id tool purpose method path effect destructive roles timeout_ms audit " +
 				"inject(from value in name) body_type input_schema params(in name style explode slash encode_slash) " +
 				"result(fields select records max_records max_bytes schema lookup error fresh(at max_age_s) " +
-				"page(style argument limit_argument next total more last)) " +
+				"page(style argument limit_argument next total more last next_header) " +
+				"max_text fails_if(at equals header) headers) " +
 				"examples(name as(user tenant roles claims) arguments expect expect_result)) only",
 		},
 		{item: reflect.TypeFor[outline](), members: "operations"},
@@ -100,6 +101,36 @@ func TestOnlyAContractThatUsesSomethingNewGetsTheSecondFormat(t *testing.T) {
 		stored := storedContract{Contract: *doc.Contract(0)}
 		if got := stored.StoreFormat(); got != test.want {
 			t.Errorf("%s: got format %d, want %d", test.name, got, test.want)
+		}
+	}
+}
+
+func TestOnlyNewResultRulesGetTheSecondFormat(t *testing.T) {
+	t.Parallel()
+	const arguments = "input_schema: {type: object, properties: {p: {}, at: {type: integer}}}, " +
+		"params: {at: {in: none}}, "
+	formats := map[string]int{
+		"fields: [/a/*/b]": store.FirstFormat,
+		"records: /r, page: {style: link, argument: p}":                        store.FirstFormat,
+		"records: /r, page: {style: cursor, argument: p, next: /n}":            store.FirstFormat,
+		"records: /r, page: {style: cursor, argument: p, last: /id, more: /m}": store.FirstFormat,
+
+		"fields: [/a, '/b/{*}/c']":           store.SecondFormat,
+		"fields: ['/a/{scalar}']":            store.SecondFormat,
+		"max_text: 5":                        store.SecondFormat,
+		"fails_if: {at: /e}":                 store.SecondFormat,
+		"headers: [ETag]":                    store.SecondFormat,
+		"page: {style: slice, argument: at}": store.SecondFormat,
+
+		"records: /r, page: {style: link, argument: p, next: /n}":         store.SecondFormat,
+		"records: /r, page: {style: page, argument: p, next_header: X-N}": store.SecondFormat,
+		"records: /r, page: {style: cursor, argument: p, last: /id}":      store.SecondFormat,
+	}
+	for rules, want := range formats {
+		doc := contracttest.Document(t, arguments+"result: {"+rules+"}")
+		stored := storedContract{Contract: *doc.Contract(0)}
+		if got := stored.StoreFormat(); got != want {
+			t.Errorf("%s: got format %d, want %d", rules, got, want)
 		}
 	}
 }
