@@ -29,6 +29,10 @@ func Contracts(old, next *contract.Contract) []Change {
 	list.compareParams(oldOp.Params, nextOp.Params)
 	list.compareResultFields(&oldOp.Result, &nextOp.Result)
 	list.compareResultLimits(old, next)
+	list.compareMaxText(oldOp.Result.MaxText, nextOp.Result.MaxText)
+	list.compareResultHeaders(&oldOp.Result, &nextOp.Result)
+	list.compareFailsIf(oldOp.Result.FailsIf, nextOp.Result.FailsIf)
+	list.comparePages(&oldOp.Result, &nextOp.Result)
 	list.compareAudits(oldOp.Audit, nextOp.Audit)
 	list.compareInjects(old.Injects(), next.Injects())
 

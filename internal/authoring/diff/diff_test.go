@@ -247,7 +247,7 @@ func TestResults(t *testing.T) {
 		},
 		{
 			name: "a field gives way to a wildcard",
-			old:  "result: {fields: [/a/b]}",
+			old:  "result: {fields: [/0/b]}",
 			next: "result: {fields: [/*/b]}",
 			want: []string{"widens: the result field /*/b is new"},
 		},

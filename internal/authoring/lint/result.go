@@ -1,13 +1,16 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/http/httpguts"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/schema"
 	"toolgate/internal/contract"
 )
 
@@ -117,6 +120,7 @@ func (r *Report) checkResultSchema(c *contract.Compiled, at jsontree.Pointer) {
 			"describe the whole result, with the record under item", contract.LookupMiss)
 	}
 	r.checkOwnMembers(c, at)
+	r.checkRoomForCuts(c, at)
 	r.checkOutputForClients(c.Output.Source, at)
 }
 
@@ -134,6 +138,29 @@ func (r *Report) checkOwnMembers(c *contract.Compiled, at jsontree.Pointer) {
 		r.warn(at, "clients are told only that the result is an object: "+
 			`use no anchor and no inner $id or $schema, and refer to schemas as "#/$defs/NAME"`)
 	}
+}
+
+// checkRoomForCuts warns of the keywords of result.schema that would refuse a string once max_text has cut it.
+func (r *Report) checkRoomForCuts(c *contract.Compiled, at jsontree.Pointer) {
+	maxText := c.Operation.Result.MaxText
+	if maxText == 0 {
+		return
+	}
+	longestCut := maxText + utf8.RuneCountInString(fmt.Sprintf(contract.CutMarker, contract.MaxReplyBytes))
+	isCut := func(text string) bool {
+		return utf8.RuneCountInString(text) > maxText
+	}
+
+	schema.Walk(c.Output.Source, func(place jsontree.Pointer, node *jsontree.Value) {
+		maxLength, ok := node.Get("maxLength").Int()
+		if ok && maxLength >= int64(maxText) && maxLength < int64(longestCut) {
+			r.warn(at.Child(place...).Child("maxLength"),
+				"it can refuse a string that max_text has cut, as the marker counts: allow %d characters", longestCut)
+		}
+		if slices.ContainsFunc(node.Get("enum").Strings(), isCut) || isCut(node.Get("const").Str()) {
+			r.warn(at.Child(place...), "it lists a value that max_text would cut, and would then refuse it")
+		}
+	})
 }
 
 // acceptsLookupMiss reports whether result.schema takes what a lookup returns when it finds nothing.

@@ -65,8 +65,8 @@ type Error struct {
 	Reason string
 	// Retryable is whether the same call could succeed later.
 	Retryable bool
-	// DespiteStatus is whether the upstream itself reported the failure within a 2xx, whose status then
-	// does not show that a write happened.
+	// DespiteStatus is whether the upstream itself reported the failure within a 2xx, or may have.
+	// The status then does not show that a write happened.
 	DespiteStatus bool
 }
 

@@ -16,6 +16,9 @@ import (
 // maxMediaTypeBytes bounds the media type, which the model is shown beside bytes that are not text.
 const maxMediaTypeBytes = 128
 
+// anyBytes is the media type of bytes about which nothing is known.
+const anyBytes = "application/octet-stream"
+
 // decodeBody returns a reply's body as UTF-8 text if it is text, and otherwise as it is. With
 // expectJSON it is text whatever the upstream called it.
 func decodeBody(reply *Reply, expectJSON bool) (*Result, *toolerr.Error) {
@@ -47,7 +50,7 @@ func decodeBody(reply *Reply, expectJSON bool) (*Result, *toolerr.Error) {
 		label = "" // Some servers name a charset for all that they send.
 	}
 	if !isText && !expectJSON {
-		return &Result{Data: reply.Body, MediaType: cmp.Or(mediaType, "application/octet-stream")}, nil
+		return &Result{Data: reply.Body, MediaType: cmp.Or(mediaType, anyBytes)}, nil
 	}
 
 	text, ok := toUTF8(reply.Body, label)
@@ -107,6 +110,6 @@ func isWordSeparator(r rune) bool {
 func isUnlistedText(mediaType string, body []byte) bool {
 	isOwnType := strings.HasPrefix(mediaType, "application/") &&
 		mediaType != "application/pdf" &&
-		mediaType != "application/octet-stream"
+		mediaType != anyBytes
 	return isOwnType && utf8.Valid(body) && bytes.IndexByte(body, 0) < 0
 }

@@ -1,13 +1,11 @@
 package result
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/base/jsontree"
-	"toolgate/internal/base/toolerr"
 	"toolgate/internal/call/redact"
 	"toolgate/internal/contract"
 )
@@ -62,7 +60,19 @@ func errorText(rules *contract.Result, reply *Reply) string {
 	if !ok {
 		return ""
 	}
-	return messageOf(find(body, *rules.Error).value)
+	return errorTextOfJSON(rules, body)
+}
+
+// errorTextOfJSON is errorText for a body that has been read as JSON already.
+func errorTextOfJSON(rules *contract.Result, body jsontext.Value) string {
+	switch {
+	case rules.Error != nil:
+		return messageOf(find(body, *rules.Error).value)
+	case rules.Fields != nil:
+		return ""
+	default:
+		return compactStart(body)
+	}
 }
 
 // compactStart returns the start of a text. JSON of an ordinary size loses its needless spaces and
@@ -110,55 +120,4 @@ func appendStart(dst []byte, quoted jsontext.Value) []byte {
 	// A string that is cut gives an error, beside all that came before the cut.
 	dst, _ = jsontext.AppendUnquote(dst, quoted[:min(len(quoted), maxSourceBytes)])
 	return dst
-}
-
-// reportedFailure returns the failure that the body of a 2xx reports, or nil. A body reports one if it
-// has something at result.error, and nothing of what the call was for.
-func reportedFailure(c *contract.Compiled, args *jsontree.Value, reply *Reply, body jsontext.Value) *toolerr.Error {
-	rules := &c.Operation.Result
-	if rules.Error == nil {
-		return nil
-	}
-
-	// Every body has something at its root, so there only a text tells of a failure.
-	report := find(body, *rules.Error).value
-	isWholeBody := *rules.Error == "" && isContainer(report.Kind())
-	if isWholeBody || saysNothing(report) || hasAnswer(c, body) {
-		return nil
-	}
-
-	answered := "answered " + statusName(reply.Status) + ", but with an error"
-	return &toolerr.Error{
-		Code:          toolerr.UpstreamError,
-		Message:       "the service " + answered + "." + quote(messageOf(report), harmless(c, args), reply),
-		Reason:        "the upstream " + answered + " at result.error",
-		DespiteStatus: true,
-	}
-}
-
-// saysNothing reports whether a value is absent, or is one of the ways to say that there is no error.
-func saysNothing(value jsontext.Value) bool {
-	if value.Kind() == jsontext.KindString {
-		return len(bytes.TrimSpace(appendStart(nil, value))) == 0
-	}
-	if value.Kind() == jsontext.KindNumber {
-		return len(bytes.Trim(value, "-0.")) == 0
-	}
-	return value == nil || isEmpty(value) || value.Kind() == jsontext.KindFalse
-}
-
-// hasAnswer reports whether a body has any of what the contract expects. It is true if that cannot be
-// told, since the model then reads the whole body.
-func hasAnswer(c *contract.Compiled, body jsontext.Value) bool {
-	rules := &c.Operation.Result
-	switch {
-	case rules.Records != nil && find(body, *rules.Records).value == nil:
-		return false // A listed field such as "ok" is not what the call was for.
-	case rules.Fields != nil:
-		return hasListedField(c, body)
-	case rules.Records != nil:
-		return isContainer(find(body, *rules.Records).value.Kind())
-	default:
-		return true
-	}
 }

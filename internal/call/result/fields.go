@@ -1,7 +1,6 @@
 package result
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,174 +10,94 @@ import (
 	"toolgate/internal/contract"
 )
 
-// keepFields returns a valid JSON body with all but result.fields dropped. A field that is absent
-// stays absent, and a null on the way to one stays null. Any other value of the wrong shape is a
-// violation.
-func keepFields(c *contract.Compiled, args *jsontree.Value, body jsontext.Value) (jsontext.Value, *toolerr.Error) {
-	if c.Operation.Result.Fields == nil {
+// keepFields returns a valid JSON body with all but result.fields dropped, and its strings cut to max_text.
+// A field that is absent stays absent, and a null on the way to one stays null. Any other value that no
+// field fits is a violation. With a window, the records outside it are dropped too.
+func keepFields(
+	c *contract.Compiled,
+	args *jsontree.Value,
+	body jsontext.Value,
+	records *window,
+) (jsontext.Value, *toolerr.Error) {
+	rules := &c.Operation.Result
+	if rules.Fields == nil && rules.MaxText == 0 && records == nil {
 		return body, nil
 	}
-	isNoRecords := c.Operation.Result.Records != nil && body.Kind() == jsontext.KindNull
-	if !isContainer(body.Kind()) && !isNoRecords {
+
+	tree := treeForCall(c, args)
+	isNoRecords := rules.Records != nil && body.Kind() == jsontext.KindNull
+	mayBeScalar := rules.Fields == nil || tree.keepsScalar || isNoRecords
+	if !isContainer(body.Kind()) && !mayBeScalar {
 		return nil, toolerr.Violation("the reply is not an object or array")
 	}
 
-	f := runFilter(body, selectedFields(c, args), c.MaxBytes())
+	f := newFilter(body, c.MaxBytes())
+	f.maxText = rules.MaxText
+	f.window = records
+	f.run(tree)
 	switch {
 	case f.unfit != nil:
 		return nil, toolerr.Violation("the reply does not have the shape of the field %s", f.unfit)
-	case f.overflowed:
+	case f.out.overflowed:
 		return nil, overMaxBytes(c)
 	default:
-		return f.kept, nil
+		return f.out.kept, nil
 	}
 }
 
 // hasListedField reports whether a body has a value for any of result.fields.
 func hasListedField(c *contract.Compiled, body jsontext.Value) bool {
 	const keepNothing = 0
-	return runFilter(body, c.Fields, keepNothing).foundValue
+	f := newFilter(body, keepNothing)
+	f.run(newFieldTree(c.Fields))
+	return f.foundValue
 }
 
-// filter copies what some fields allow of a body. It reads on after a fault, so that a reply which is
-// too large cannot hide that it has the wrong shape as well.
-type filter struct {
-	scanner *scanner
-	// trees is a stack, with the trees of the value that is being read on top. An element can have
-	// several, as both its index and * lead to it.
-	trees []*fieldTree
-
-	// kept stops growing once it has overflowed maxBytes.
-	kept       []byte
-	maxBytes   int
-	overflowed bool
-
-	// unfit is the first field that met a value of the wrong shape, or nil.
-	unfit jsontree.Pointer
-	// foundValue is whether a field led to anything but null. An empty list counts for those that lead
-	// into its elements.
-	foundValue bool
-}
-
-func runFilter(body jsontext.Value, fields []jsontree.Pointer, maxBytes int) *filter {
-	f := &filter{
-		scanner:  newScanner(body),
-		trees:    []*fieldTree{newFieldTree(fields)},
-		kept:     make([]byte, 0, min(len(body), maxBytes)),
-		maxBytes: maxBytes,
-	}
-	f.copyValue(f.trees)
-	return f
-}
-
-// copyValue reads the next value, and keeps what its trees allow.
-func (f *filter) copyValue(trees []*fieldTree) {
-	kind := f.scanner.peek()
-	if kind == jsontext.KindNull || slices.Contains(trees, listedWhole) {
-		f.foundValue = f.foundValue || kind != jsontext.KindNull
-		f.writeValue(f.scanner.read())
-		return
+// treeForCall returns result.fields, less the selectable ones that this call did not ask for.
+func treeForCall(c *contract.Compiled, args *jsontree.Value) *fieldTree {
+	if c.Operation.Result.Fields == nil {
+		return listedWhole
 	}
 
-	for _, tree := range trees {
-		if f.unfit == nil {
-			f.unfit = tree.unfitFor(kind)
-		}
-		if kind == jsontext.KindBeginArray && tree.every != nil {
-			f.foundValue = true
-		}
-	}
-
-	switch kind {
-	case jsontext.KindBeginObject:
-		f.write('{')
-		f.copyChildren(kind, trees)
-		f.write('}')
-	case jsontext.KindBeginArray:
-		f.write('[')
-		f.copyChildren(kind, trees)
-		f.write(']')
-	default:
-		f.scanner.read()
-	}
-}
-
-func (f *filter) copyChildren(kind jsontext.Kind, trees []*fieldTree) {
-	top := len(f.trees)
-	isFirst := true
-
-	f.scanner.enter()
-	for index := 0; f.scanner.hasChild(); index++ {
-		token := f.scanner.nextToken(kind, index)
-		f.pushTreesBelow(trees, kind, token)
-		if len(f.trees) == top {
-			f.scanner.read()
+	isUnwanted := unwantedNames(c, args)
+	var selected []jsontree.Pointer
+	var unwanted []jsontree.Pointer
+	var unwantedPlaces []jsontree.Pointer
+	for _, field := range c.Fields {
+		place := contract.SelectedPlace(field)
+		if len(place) == 0 || !isUnwanted[place[len(place)-1]] {
+			selected = append(selected, field)
 			continue
 		}
 
-		if !isFirst {
-			f.write(',')
-		}
-		isFirst = false
-		if kind == jsontext.KindBeginObject {
-			f.writeKey(token)
-		}
-
-		f.copyValue(f.trees[top:])
-		f.trees = f.trees[:top]
-	}
-}
-
-// pushTreesBelow adds the trees for the child that token names, in a parent of some kind.
-func (f *filter) pushTreesBelow(trees []*fieldTree, parent jsontext.Kind, token []byte) {
-	for _, tree := range trees {
-		if below, ok := tree.named[string(token)]; ok {
-			f.trees = append(f.trees, below)
-		}
-		if parent == jsontext.KindBeginArray && tree.every != nil {
-			f.trees = append(f.trees, tree.every)
+		unwanted = append(unwanted, field)
+		if len(place) < len(field) {
+			unwantedPlaces = append(unwantedPlaces, place)
 		}
 	}
+
+	// /owner/{scalar} and /owner/id are two forms of one value, so the latter goes with the former.
+	for _, place := range unwantedPlaces {
+		selected = slices.DeleteFunc(selected, func(field jsontree.Pointer) bool {
+			return len(field) > len(place) && slices.Equal(field[:len(place)], place)
+		})
+	}
+
+	tree := newFieldTree(selected)
+	for _, field := range unwanted {
+		tree.admit(field)
+	}
+	return tree
 }
 
-// hasRoom reports whether more may be kept, given the least that it will take.
-func (f *filter) hasRoom(size int) bool {
-	if len(f.kept)+size > f.maxBytes {
-		f.overflowed = true
+// unwantedNames returns the names that a call could have asked for with result.select, and did not.
+func unwantedNames(c *contract.Compiled, args *jsontree.Value) map[string]bool {
+	isUnwanted := map[string]bool{}
+	for _, name := range c.Selectable {
+		isUnwanted[name] = true
 	}
-	return !f.overflowed
-}
-
-func (f *filter) write(punctuation byte) {
-	if f.hasRoom(1) {
-		f.kept = append(f.kept, punctuation)
+	for _, name := range args.Get(c.Operation.Result.Select).Strings() {
+		delete(isUnwanted, name)
 	}
-}
-
-func (f *filter) writeKey(key []byte) {
-	if f.hasRoom(len(key)) {
-		f.kept, _ = jsontext.AppendQuote(f.kept, key) // It is known to be UTF-8.
-		f.write(':')
-	}
-}
-
-// writeValue keeps a value in its compact form. One that cannot fit, however much it shrinks, is not
-// copied at all.
-func (f *filter) writeValue(value jsontext.Value) {
-	least := 0
-	if len(value) > f.maxBytes {
-		least = countVisible(value) / maxEscapeBytes
-	}
-	if f.hasRoom(least) {
-		f.kept, _ = jsontext.AppendFormat(f.kept, value, keysMayRepeat) // It is known to be valid.
-	}
-}
-
-// countVisible counts the bytes that are not JSON's white space.
-func countVisible(value jsontext.Value) int {
-	visible := len(value)
-	for _, space := range []byte(" \t\r\n") {
-		visible -= bytes.Count(value, []byte{space})
-	}
-	return visible
+	return isUnwanted
 }

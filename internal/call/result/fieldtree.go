@@ -1,46 +1,27 @@
 package result
 
 import (
-	"slices"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
 
-// everyElement is the token of a field that stands for each element of an array.
-const everyElement = "*"
-
-// selectedFields returns result.fields, less the selectable ones that this call did not ask for.
-func selectedFields(c *contract.Compiled, args *jsontree.Value) []jsontree.Pointer {
-	if len(c.Selectable) == 0 {
-		return c.Fields
-	}
-
-	isUnwanted := map[string]bool{}
-	for _, name := range c.Selectable {
-		isUnwanted[name] = true
-	}
-	for _, name := range args.Get(c.Operation.Result.Select).Strings() {
-		delete(isUnwanted, name)
-	}
-	return slices.DeleteFunc(slices.Clone(c.Fields), func(field jsontree.Pointer) bool {
-		return len(field) > 0 && isUnwanted[field[len(field)-1]]
-	})
-}
-
 // fieldTree holds the fields that lead to or through one place. With it, a member of a reply costs one
 // look-up, however many fields there are.
 type fieldTree struct {
-	// named holds the trees for keys and indexes, and every the one for *.
-	named map[string]*fieldTree
-	every *fieldTree
+	// named holds the trees for keys and indexes.
+	named        map[string]*fieldTree
+	everyElement *fieldTree
+	everyMember  *fieldTree
+	// keepsScalar is whether a field ends here in {scalar}.
+	keepsScalar bool
 
-	// Each of these is a field that cannot go on from here into that kind of value, or nil.
-	unfitForObject jsontree.Pointer
-	unfitForArray  jsontree.Pointer
-	unfitForScalar jsontree.Pointer
+	// fitsObject and fitsArray are whether any field can go on from here into that kind of value.
+	fitsObject bool
+	fitsArray  bool
+	// first is the field to name if none fits. It is nil only in a tree of no fields.
+	first jsontree.Pointer
 }
 
 // listedWhole is the tree of a place that a field points to, whose value passes whole. It never changes.
@@ -63,34 +44,76 @@ func (t *fieldTree) with(field jsontree.Pointer, depth int) *fieldTree {
 		return listedWhole
 	}
 	if t == nil {
-		t = &fieldTree{unfitForScalar: field}
+		t = &fieldTree{first: field}
 	}
 
 	token := field[depth]
-	if token == everyElement {
-		t.unfitForObject = field
-		t.every = t.every.with(field, depth+1)
-		return t
+	t.noteFit(token)
+	switch token {
+	case contract.OnlyScalar:
+		t.keepsScalar = true
+	case contract.EveryElement:
+		t.everyElement = t.everyElement.with(field, depth+1)
+	case contract.EveryMember:
+		t.everyMember = t.everyMember.with(field, depth+1)
+	default:
+		if t.named == nil {
+			t.named = map[string]*fieldTree{}
+		}
+		t.named[token] = t.named[token].with(field, depth+1)
 	}
-
-	if t.unfitForArray == nil && !leadsInto(token, jsontext.KindBeginArray) {
-		t.unfitForArray = field
-	}
-	if t.named == nil {
-		t.named = map[string]*fieldTree{}
-	}
-	t.named[token] = t.named[token].with(field, depth+1)
 	return t
 }
 
-// unfitFor returns a field that cannot go on into a value of this kind, or nil.
-func (t *fieldTree) unfitFor(kind jsontext.Kind) jsontree.Pointer {
-	switch kind {
-	case jsontext.KindBeginObject:
-		return t.unfitForObject
-	case jsontext.KindBeginArray:
-		return t.unfitForArray
+// admit lets a reply have the shape of a field, but keeps nothing of it. t may be nil.
+func (t *fieldTree) admit(field jsontree.Pointer) {
+	if t == nil || t == listedWhole || len(field) == 0 {
+		return
+	}
+
+	t.noteFit(field[0])
+	switch field[0] {
+	case contract.EveryElement:
+		t.everyElement.admit(field[1:])
+	case contract.EveryMember:
+		t.everyMember.admit(field[1:])
 	default:
-		return t.unfitForScalar
+		t.named[field[0]].admit(field[1:])
+	}
+}
+
+// noteFit notes the kinds of value at this place that suit a field whose next token is this one.
+func (t *fieldTree) noteFit(token string) {
+	if token != contract.EveryElement {
+		t.fitsObject = true
+	}
+	if token == contract.EveryElement || token == contract.OnlyScalar || leadsInto(token, jsontext.KindBeginArray) {
+		t.fitsArray = true
+	}
+}
+
+// fits reports whether any field suits a value of this kind.
+func (t *fieldTree) fits(kind jsontext.Kind) bool {
+	switch {
+	case t == listedWhole || kind == jsontext.KindNull:
+		return true
+	case kind == jsontext.KindBeginObject:
+		return t.fitsObject
+	case kind == jsontext.KindBeginArray:
+		return t.fitsArray
+	default:
+		return t.keepsScalar
+	}
+}
+
+// forEveryChild returns the tree that all children of a container have, or nil.
+func (t *fieldTree) forEveryChild(container jsontext.Kind) *fieldTree {
+	switch {
+	case t == listedWhole:
+		return listedWhole
+	case container == jsontext.KindBeginArray:
+		return t.everyElement
+	default:
+		return t.everyMember
 	}
 }

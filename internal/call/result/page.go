@@ -26,6 +26,8 @@ type pageReply struct {
 	// body is nil if the reply has none.
 	body    jsontext.Value
 	records recordSummary
+	// secrets holds the request's credential.
+	secrets []string
 }
 
 // count is a number of records that may not be known. The zero value is unknown.
@@ -54,7 +56,8 @@ type page struct {
 	limit count
 	// total counts the records of all pages.
 	total count
-	// seen counts the records of this page and all before it.
+	// seen counts the records of this page and all before it. For PageNumber it is the most that there can
+	// have been.
 	seen count
 
 	// saysMore and saysEnd hold what the reply has at the rule's More. Without More both are false.
@@ -90,6 +93,9 @@ func nextPage(c *contract.Compiled, args *jsontree.Value, reply pageReply) (*jso
 		return nil, toolerr.Violation("the reply names a next page, but has no array of records at %q",
 			*c.Operation.Result.Records)
 	}
+	if p.echoesCredential(next.Text) {
+		return nil, toolerr.Violation("the next %s holds the gateway's credential", p.rule.Argument)
+	}
 	if p.sent != nil && next.Text == p.sent.Text {
 		return nil, toolerr.Violation("the pages loop: the next %s is the one that was sent", p.rule.Argument)
 	}
@@ -117,8 +123,8 @@ func (p *page) readArguments(args *jsontree.Value) *toolerr.Error {
 	return nil
 }
 
-// readBody sets total, saysMore and saysEnd. A place that the rule names must be in the body, unless the
-// records are absent too: a service that leaves out an empty list leaves out 0 and false as well.
+// readBody sets total, saysMore and saysEnd. A place that the rule names must be in the body, unless there
+// are no records: many services leave out 0 and false.
 func (p *page) readBody() *toolerr.Error {
 	if found, ok := p.findStated(p.rule.Total); ok {
 		total, ok := wholeNumber(found)
@@ -144,7 +150,7 @@ func (p *page) findStated(pointer string) (*jsontree.Value, bool) {
 		return nil, false
 	}
 	found := findScalar(p.reply.body, pointer)
-	isLeftOut := found.IsNull() && p.reply.records.absent
+	isLeftOut := found.IsNull() && p.reply.records.count == 0
 	return found, !isLeftOut
 }
 
@@ -216,7 +222,28 @@ func (p *page) recordsBefore(first int64) count {
 
 // reachesTotal reports whether all records are known to have been seen by the end of this page.
 func (p *page) reachesTotal() bool {
-	return p.total.known && p.seen.known && p.seen.value >= p.total.value
+	if !p.total.known || !p.seen.known || p.seen.value < p.total.value {
+		return false
+	}
+	if p.rule.Style != contract.PageNumber {
+		return true
+	}
+
+	// An upstream may give smaller pages than it was asked for, but none before this one was smaller than it.
+	pages := max(p.number-p.firstNumber(), 0) + 1
+	if pages*p.reply.records.count >= p.total.value {
+		return true
+	}
+	return p.seen.value == p.total.value && !p.mayBeCapped()
+}
+
+// mayBeCapped reports whether the call asked for larger pages than the upstream is known to give.
+func (p *page) mayBeCapped() bool {
+	if p.contract.Keyword(p.rule.LimitArgument, "maximum") != nil {
+		return false
+	}
+	usual, ok := wholeNumber(p.contract.Keyword(p.rule.LimitArgument, "default"))
+	return ok && p.limit.value > usual
 }
 
 // checkIsLast refuses a page that has no next position although records remain.

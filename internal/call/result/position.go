@@ -1,9 +1,10 @@
 package result
 
 import (
-	"net/url"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/toolerr"
@@ -22,16 +23,16 @@ func (p *page) nextPosition() (*jsontree.Value, *toolerr.Error) {
 	switch {
 	case p.saysEnd:
 		return nil, nil
-	case p.isNumbered() && p.rule.Next == "":
+	case p.isNumbered() && p.rule.Next == "" && p.rule.NextHeader == "":
 		return p.countedPosition()
 	case p.isNumbered():
 		return p.statedNumber()
 	case p.rule.Style == contract.PageLink:
 		return p.linkedPosition()
 	case p.rule.Last != nil:
-		return p.asArgument(findScalar(p.reply.records.last, *p.rule.Last))
+		return p.lastPosition()
 	default:
-		return p.asArgument(findScalar(p.reply.body, p.rule.Next))
+		return p.statedPosition()
 	}
 }
 
@@ -57,7 +58,7 @@ func (p *page) countedPosition() (*jsontree.Value, *toolerr.Error) {
 
 // statedNumber returns the next number as the reply states it, if that is the right one.
 func (p *page) statedNumber() (*jsontree.Value, *toolerr.Error) {
-	next, err := p.asArgument(findScalar(p.reply.body, p.rule.Next))
+	next, err := p.statedPosition()
 	if err != nil || next == nil {
 		return nil, err
 	}
@@ -71,28 +72,69 @@ func (p *page) statedNumber() (*jsontree.Value, *toolerr.Error) {
 	return next, nil
 }
 
-// linkedPosition takes the next position from the query of the Link header's rel="next" URL.
-func (p *page) linkedPosition() (*jsontree.Value, *toolerr.Error) {
-	link, found := findNextLink(p.reply.header)
-	if !found {
-		return nil, nil
+// statedPosition returns the position at the rule's Next or NextHeader, or nil at the end.
+func (p *page) statedPosition() (*jsontree.Value, *toolerr.Error) {
+	if p.rule.NextHeader == "" {
+		return p.asArgument(findScalar(p.reply.body, p.rule.Next))
 	}
 
-	param, _ := p.contract.Param(p.rule.Argument)
-	position := queryValue(link, param.Name)
-	if position == "" {
-		return nil, toolerr.Violation("the next link has no %s", param.Name)
+	values, err := p.nextHeader()
+	if err != nil {
+		return nil, err
+	}
+	position, err := p.onlyValue(values)
+	if err != nil {
+		return nil, err
 	}
 	return p.asArgument(jsontree.NewString(position))
 }
 
-// queryValue returns a parameter of a URL's query. It is "" if that is missing or the URL malformed.
-func queryValue(rawURL, name string) string {
-	parsed, err := url.Parse(rawURL)
-	if err != nil {
-		return ""
+// nextHeader returns the values of the rule's NextHeader.
+func (p *page) nextHeader() ([]string, *toolerr.Error) {
+	if !p.contract.MayShowHeader(p.rule.NextHeader) {
+		return nil, toolerr.Violation("next_header names a cookie or a credential")
 	}
-	return parsed.Query().Get(name)
+	return p.reply.header.Values(p.rule.NextHeader), nil
+}
+
+// echoesCredential reports whether a position from NextHeader, or from a URL in the body, has a whole secret
+// in it. It cannot be hidden there, as the position would no longer work.
+func (p *page) echoesCredential(position string) bool {
+	const minSecretBytes = 6 // A shorter one is in many cursors by chance.
+
+	isFromURL := p.rule.Style == contract.PageLink && p.rule.Next != ""
+	if p.rule.NextHeader == "" && !isFromURL {
+		return false
+	}
+	return slices.ContainsFunc(p.reply.secrets, func(secret string) bool {
+		return len(secret) >= minSecretBytes && strings.Contains(position, secret)
+	})
+}
+
+// onlyValue returns what a header or a query parameter says, or "". It may repeat, but not differ.
+func (p *page) onlyValue(values []string) (string, *toolerr.Error) {
+	if len(values) == 0 {
+		return "", nil
+	}
+	for _, value := range values {
+		if value != values[0] {
+			return "", toolerr.Violation("the reply names more than one next %s", p.rule.Argument)
+		}
+	}
+	return values[0], nil
+}
+
+// lastPosition takes the next position from the last record. Only an empty page has none.
+func (p *page) lastPosition() (*jsontree.Value, *toolerr.Error) {
+	if p.reply.records.count == 0 {
+		return nil, nil
+	}
+
+	next, err := p.asArgument(findScalar(p.reply.records.last, *p.rule.Last))
+	if err == nil && next == nil {
+		return nil, toolerr.Violation("the last record has no next %s at %q", p.rule.Argument, *p.rule.Last)
+	}
+	return next, err
 }
 
 // asArgument checks a next position, and gives it the type that its argument takes, so that the
@@ -108,6 +150,9 @@ func (p *page) asArgument(position *jsontree.Value) (*jsontree.Value, *toolerr.E
 		return nil, toolerr.Violation("the next %s is not a number or a string of at most %d bytes",
 			p.rule.Argument, maxPositionBytes)
 	}
+	if !utf8.ValidString(position.Text) {
+		return nil, toolerr.Violation("the next %s is not UTF-8, so the model could not send it back", p.rule.Argument)
+	}
 
 	types := p.contract.Keyword(p.rule.Argument, "type").Strings()
 	takesNumber := slices.Contains(types, "integer") || slices.Contains(types, "number")
@@ -119,6 +164,11 @@ func (p *page) asArgument(position *jsontree.Value) (*jsontree.Value, *toolerr.E
 	if takesNumber && !takesString {
 		if number, ok := wholeNumber(position); ok {
 			return jsontree.NewInt(number), nil
+		}
+		// A URL or a header has only text, even for a cursor such as -1 or 1700000000.25.
+		number, err := jsontree.Parse([]byte(position.Text))
+		if err == nil && number.Is(jsontree.Number) {
+			return number, nil
 		}
 	}
 	return position, nil

@@ -1,8 +1,8 @@
 // Package result turns a contract and an upstream's reply into what the model may see.
 // It does no I/O.
 //
-// A reply passes or is refused whole. The refusal names the rule that was broken, and never quotes
-// the reply.
+// A reply passes or is refused whole, unless the contract asks for max_text or slices. The refusal names
+// the rule that was broken, and never quotes the reply.
 package result
 
 import (
@@ -84,31 +84,45 @@ func Check(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *
 	return res, nil
 }
 
-// readSuccess applies the contract to the body of a 2xx reply.
+// readSuccess applies the contract to a 2xx reply.
 func readSuccess(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
-	expectJSON := needsJSON(&c.Operation.Result)
+	if err := failureInHeader(c, args, reply); err != nil {
+		return nil, err
+	}
+
+	rules := &c.Operation.Result
+	expectJSON := needsJSON(rules)
+	if rules.Slices() && !expectJSON {
+		return sliceContent(c, args, reply)
+	}
+
 	res, err := decodeBody(reply, expectJSON)
 	if err != nil {
 		return nil, err
 	}
-
 	if expectJSON {
 		res.Data = bytes.TrimSpace(res.Data)
 	}
-	if len(res.Data) == 0 {
-		return emptySuccess(c, args, reply)
-	}
 
-	if expectJSON {
-		if err := shape(c, args, reply, res); err != nil {
-			return nil, err
-		}
+	switch {
+	case len(res.Data) == 0:
+		return emptySuccess(c, args, reply)
+	case expectJSON:
+		res, err = shape(c, args, reply, res.Data)
+	case rules.MaxText > 0 && res.MediaType == "":
+		res.Data, err = cutReply(c, res.Data)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return checkFinal(c, res)
 }
 
 // needsJSON reports whether any of the rules has to read the reply as JSON.
 func needsJSON(rules *contract.Result) bool {
+	if failsByBody(rules) {
+		return true
+	}
 	return rules.Fields != nil || rules.Records != nil || rules.Schema != nil || rules.Lookup || rules.Fresh != nil
 }
 
@@ -118,12 +132,17 @@ func emptySuccess(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Re
 	res := &Result{Data: []byte("Success: the service answered " + statusName(reply.Status) + ", with no content.")}
 
 	var err *toolerr.Error
-	if c.Operation.Result.Page != nil {
+	switch {
+	case c.Operation.Result.Slices():
+		_, err = sliceOffset(c, args, 0, "records")
+		res.NextPage = jsontree.NewNull()
+	case c.Operation.Result.Page != nil:
 		res.NextPage, err = nextPage(c, args, pageReply{header: reply.Header, records: recordSummary{absent: true}})
-		if err != nil {
-			return nil, err
-		}
 	}
+	if err != nil {
+		return nil, err
+	}
+
 	if c.Output != nil {
 		res.Data, err = emptyStructure(c)
 		if err != nil {
@@ -154,5 +173,7 @@ func checkFinal(c *contract.Compiled, res *Result) (*Result, *toolerr.Error) {
 }
 
 func overMaxBytes(c *contract.Compiled) *toolerr.Error {
-	return toolerr.TooLarge("the result is over max_bytes, %d", c.MaxBytes())
+	failure := toolerr.TooLarge("the result is over max_bytes, %d", c.MaxBytes())
+	failure.Reason += "; max_text or the page style slice can make a result fit"
+	return failure
 }

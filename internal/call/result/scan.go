@@ -43,13 +43,19 @@ func (s *scanner) read() jsontext.Value {
 	value, _ := s.decoder.ReadValue()
 
 	// What the decoder returned is valid only until its next read.
-	end := int(s.decoder.InputOffset())
+	end := s.offset()
 	return s.text[end-len(value) : end]
 }
 
-// enter moves into the object or array that comes next.
-func (s *scanner) enter() {
+// enter moves into the object or array that comes next, and returns the byte of the text at which it begins.
+func (s *scanner) enter() int {
 	_, _ = s.decoder.ReadToken()
+	return s.offset() - 1
+}
+
+// offset returns how many bytes of the text have been read.
+func (s *scanner) offset() int {
+	return int(s.decoder.InputOffset())
 }
 
 // hasChild reports whether the object or array that was entered has another child, and leaves it if not.
@@ -111,6 +117,8 @@ func elements(array jsontext.Value) iter.Seq[jsontext.Value] {
 type place struct {
 	// value is nil if there is nothing.
 	value jsontext.Value
+	// start is the byte at which the value begins, within the one that was searched.
+	start int
 	// blocked is whether the way leads into a value of the wrong kind, other than null.
 	blocked bool
 	// ambiguous is whether a key on the way is there twice.
@@ -133,6 +141,7 @@ func find(value jsontext.Value, pointer string) place {
 func (p *place) follow(s *scanner, tokens jsontree.Pointer) {
 	if len(tokens) == 0 {
 		p.value = s.read()
+		p.start = s.offset() - len(p.value)
 		return
 	}
 

@@ -13,50 +13,57 @@ import (
 	"toolgate/internal/contract"
 )
 
-// shape applies the rules that read a reply as JSON. res holds the decoded body, and is left with
-// what the model may see of it.
-func shape(c *contract.Compiled, args *jsontree.Value, reply *Reply, res *Result) *toolerr.Error {
-	body, ok := asJSON(res.Data)
+// shape applies the rules that read a reply as JSON to its decoded text.
+func shape(c *contract.Compiled, args *jsontree.Value, reply *Reply, text []byte) (*Result, *toolerr.Error) {
+	body, ok := asJSON(text)
 	if !ok {
-		return toolerr.Violation("the reply is not JSON")
+		notJSON := toolerr.Violation("the reply is not JSON")
+		// If only the body can tell of a failure, the status alone does not show a success.
+		notJSON.DespiteStatus = failsByBody(&c.Operation.Result)
+		return nil, notJSON
+	}
+	if err := failureInBody(c, args, reply, body); err != nil {
+		return nil, err
 	}
 	if err := reportedFailure(c, args, reply, body); err != nil {
-		return err
+		return nil, err
 	}
 
-	// These rules read the whole body, so they can use what result.fields drops.
+	// These rules read the whole body, so they can use what result.fields drops and max_text cuts.
 	rules := &c.Operation.Result
 	records, err := checkRecords(rules, body)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if rules.Records != nil && rules.Page != nil {
-		res.NextPage, err = nextPage(c, args, pageReply{header: reply.Header, body: body, records: records})
+	res := &Result{lacksRecords: records.absent}
+	if rules.Records != nil && rules.Page != nil && !rules.Slices() {
+		paged := pageReply{header: reply.Header, body: body, records: records, secrets: reply.Secrets}
+		res.NextPage, err = nextPage(c, args, paged)
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if err := checkFresh(rules.Fresh, body, reply.ReadAt); err != nil {
-		return err
+		return nil, err
 	}
 
-	visible, err := keepFields(c, args, body)
+	if rules.Slices() {
+		return sliceRecords(c, args, body, records)
+	}
+	res.Data, err = keepFields(c, args, body, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if rules.Lookup {
 		if records.absent {
-			return lookupWithoutRecord()
+			return nil, lookupWithoutRecord()
 		}
-		visible, err = wrapFound(c, body, visible)
+		res.Data, err = wrapFound(c, body, res.Data)
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-
-	res.Data = visible
-	res.lacksRecords = records.absent
-	return nil
+	return res, nil
 }
 
 // asJSON returns a text in the form that the rules can read. It reports false if that is not JSON.
@@ -72,6 +79,9 @@ type recordSummary struct {
 	last jsontext.Value
 	// absent is whether there is null or nothing in their place, as many services write an empty list.
 	absent bool
+	// isList is whether they are an array, and start is then the byte of the body at which that begins.
+	isList bool
+	start  int
 }
 
 // checkRecords applies result.records and max_records. Without the former it finds no records.
@@ -90,6 +100,7 @@ func checkRecords(rules *contract.Result, body jsontext.Value) (recordSummary, *
 	case kind == jsontext.KindBeginObject:
 		records = recordSummary{count: 1, last: found.value}
 	case kind == jsontext.KindBeginArray:
+		records = recordSummary{isList: true, start: found.start}
 		for record := range elements(found.value) {
 			records.count++
 			records.last = record
@@ -103,7 +114,8 @@ func checkRecords(rules *contract.Result, body jsontext.Value) (recordSummary, *
 		return records, toolerr.Violation("there is no array or object of records at %q", *rules.Records)
 	}
 
-	if rules.MaxRecords > 0 && records.count > int64(rules.MaxRecords) {
+	isBounded := rules.MaxRecords > 0 && !rules.Slices()
+	if isBounded && records.count > int64(rules.MaxRecords) {
 		return records, toolerr.Violation("there are more records than max_records, %d", rules.MaxRecords)
 	}
 	return records, nil

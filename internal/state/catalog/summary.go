@@ -19,10 +19,15 @@ type Summary struct {
 	Roles        []string
 	// Fields is nil if the whole reply is passed on.
 	Fields []string
+	// Headers, FailsIf and Page are the result's rules of those names.
+	Headers []string
+	FailsIf *contract.FailsIf
+	Page    *contract.Page
 
 	MaxBytes int
-	// MaxRecords and MaxAgeS are 0 where the contract sets no such limit.
+	// MaxRecords, MaxText and MaxAgeS are 0 where the contract sets no such limit.
 	MaxRecords int
+	MaxText    int
 	MaxAgeS    int
 	Timeout    time.Duration
 
@@ -67,6 +72,10 @@ func summarize(tool *Tool, c *contract.Contract) Summary {
 		Effect:       c.Effect(),
 		Roles:        c.Operation.Roles,
 		Fields:       rules.Fields,
+		Headers:      rules.Headers,
+		FailsIf:      rules.FailsIf,
+		Page:         rules.Page,
+		MaxText:      rules.MaxText,
 		MaxBytes:     c.MaxBytes(),
 		MaxRecords:   rules.MaxRecords,
 		Timeout:      c.Timeout(),

@@ -144,10 +144,14 @@ func wireManifestTool(summary catalog.Summary) wire.ManifestTool {
 			MaxBytes:      summary.MaxBytes,
 			MaxRecords:    summary.MaxRecords,
 			MaxAgeS:       summary.MaxAgeS,
+			MaxText:       summary.MaxText,
 		},
 		TimeoutMS: summary.Timeout.Milliseconds(),
 		Owner:     summary.Owner,
 		Approver:  summary.PublishedBy,
+		Headers:   summary.Headers,
+		FailsIf:   summary.FailsIf,
+		Page:      summary.Page,
 	}
 	if summary.Fields != nil {
 		tool.Fields = &summary.Fields

@@ -169,9 +169,9 @@ func wireTryResult(outcome *gateway.Outcome) wire.TryResult {
 		tried.Data = outcome.Result.Data
 	default:
 		tried.Text = string(outcome.Result.Data)
-		tried.NextPage = outcome.Result.NextPage
 	}
 	if outcome.Result != nil {
+		tried.NextPage = outcome.Result.NextPage
 		tried.Headers = outcome.Result.Headers
 	}
 	return tried

@@ -95,6 +95,10 @@ type ManifestTool struct {
 	TimeoutMS int64     `json:"timeout_ms"`
 	Owner     string    `json:"owner"`
 	Approver  string    `json:"approver"`
+	// Headers, FailsIf and Page are the result's rules of those names, where it has them.
+	Headers []string          `json:"headers,omitempty"`
+	FailsIf *contract.FailsIf `json:"fails_if,omitzero"`
+	Page    *contract.Page    `json:"page,omitzero"`
 }
 
 // Limits bounds a tool's result.
@@ -103,4 +107,5 @@ type Limits struct {
 	MaxBytes      int `json:"max_bytes"`
 	MaxRecords    int `json:"max_records,omitzero"`
 	MaxAgeS       int `json:"max_age_s,omitzero"`
+	MaxText       int `json:"max_text,omitzero"`
 }
