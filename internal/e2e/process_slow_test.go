@@ -17,6 +17,13 @@ import (
 // output. It ends the test unless the command exits with the status.
 func (w *world) command(status int, args ...string) string {
 	w.Helper()
+	stdout, _ := w.commandOutputs(status, args...)
+	return stdout
+}
+
+// commandOutputs is like command, and returns standard error too.
+func (w *world) commandOutputs(status int, args ...string) (string, string) {
+	w.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(binary(w.T, "toolgate"), args...)
 	cmd.Env = []string{"TOOLGATE_URL=" + w.urls[0], "TOOLGATE_ADMIN_TOKEN=" + rootToken}
@@ -27,7 +34,7 @@ func (w *world) command(status int, args ...string) string {
 	if cmd.ProcessState.ExitCode() != status {
 		w.Fatalf("%v: want status %d, got %s (%v)\n%s%s", args, status, cmd.ProcessState, err, &stdout, &stderr)
 	}
-	return stdout.String()
+	return stdout.String(), stderr.String()
 }
 
 // startServe runs `toolgate serve` with its data in dir, and makes it the world's only instance.

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/adminapi/wire"
@@ -62,7 +64,19 @@ func (c *Client) Activate(ctx context.Context, ref wire.Ref, body wire.ActivateR
 
 // Try runs one operation of a version.
 func (c *Client) Try(ctx context.Context, ref wire.Ref, trial wire.TryRequest) (*wire.TryResult, error) {
-	return send[wire.TryResult](ctx, c.withoutRepeats(), http.MethodPost, versionPath(ref)+"/try", trial)
+	// Decoded into a pointer, the last page's null could not be told from an operation without pages.
+	type answer struct {
+		wire.TryResult
+		RawNextPage jsontext.Value `json:"next_page"`
+	}
+	tried, err := send[answer](ctx, c.withoutRepeats(), http.MethodPost, versionPath(ref)+"/try", trial)
+	if err != nil {
+		return nil, err
+	}
+	if tried.RawNextPage != nil {
+		tried.NextPage, err = jsontree.Parse(tried.RawNextPage)
+	}
+	return &tried.TryResult, err
 }
 
 // Tools lists the mapped names.

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/adminapi/wire"
 )
@@ -26,6 +28,39 @@ func parseRef(text string) (wire.Ref, error) {
 		return wire.Ref{}, usagef("%q is not SERVICE@VERSION, such as tasks@1; `toolgate versions` lists them", text)
 	}
 	return wire.Ref{Service: service, Version: version}, nil
+}
+
+// parseArguments reads a call's ARGUMENTS. No text stands for no arguments.
+func parseArguments(text string) (*jsontree.Value, error) {
+	arguments, err := jsontree.Parse([]byte(cmp.Or(text, "{}")))
+	if err != nil || !arguments.Is(jsontree.Object) {
+		return nil, usagef(`ARGUMENTS must be a JSON object, such as '{"id": "a"}'`)
+	}
+	return arguments, nil
+}
+
+// addPersonaFlags adds the flags that describe a caller, apart from their user. The claims are for parseClaims.
+func addPersonaFlags(cmd *cobra.Command, persona *contract.Persona, claims *[]string) {
+	flags := cmd.Flags()
+	flags.StringVar(&persona.Tenant, "tenant", "", "the caller's tenant")
+	flags.StringArrayVar(&persona.Roles, "role", nil, "a role; repeat for more")
+	flags.StringArrayVar(claims, "claim", nil, "NAME=VALUE, for inject; repeat for more")
+}
+
+// parseClaims turns NAME=VALUE pairs into an object of strings. No pairs give nil.
+func parseClaims(pairs []string) (*jsontree.Value, error) {
+	if len(pairs) == 0 {
+		return nil, nil
+	}
+	claims := jsontree.NewObject()
+	for _, pair := range pairs {
+		name, value, hasEquals := strings.Cut(pair, "=")
+		if !hasEquals || name == "" {
+			return nil, usagef("--claim %q is not NAME=VALUE", pair)
+		}
+		claims.Set(name, jsontree.NewString(value))
+	}
+	return claims, nil
 }
 
 // versionCommand returns a command whose one argument is SERVICE@VERSION.

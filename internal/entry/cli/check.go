@@ -34,6 +34,8 @@ type verdict struct {
 	TraceID string       `json:"trace_id,omitzero"`
 	// Detail says why the example failed or was skipped.
 	Detail string `json:"detail,omitzero"`
+	// Results holds each page that was read, if --show asks for them.
+	Results []*wire.TryResult `json:"results,omitempty"`
 }
 
 func (v verdict) failed(format string, args ...any) verdict {
@@ -42,26 +44,34 @@ func (v verdict) failed(format string, args ...any) verdict {
 	return v
 }
 
+// checkOptions is the flags of `check`.
+type checkOptions struct {
+	runWrites bool
+	show      bool
+}
+
 func (c *cli) checkCommand() *cobra.Command {
-	var runWrites bool
+	var options checkOptions
 	cmd := c.versionCommand("check", "Run a version's examples through the gateway, even a draft's",
 		func(ctx context.Context, ref wire.Ref) error {
-			return c.check(ctx, ref, runWrites)
+			return c.check(ctx, ref, options)
 		})
-	cmd.Flags().BoolVar(&runWrites, "write", false, "also run the examples of writes, which really happen")
+	cmd.Flags().BoolVar(&options.runWrites, "write", false, "also run the examples of writes, which really happen")
+	cmd.Flags().BoolVar(&options.show, "show", false, "also print what the model would see of each page")
 	return cmd
 }
 
-func (c *cli) check(ctx context.Context, ref wire.Ref, runWrites bool) error {
+func (c *cli) check(ctx context.Context, ref wire.Ref, options checkOptions) error {
 	detail, err := c.api.Version(ctx, ref)
 	if err != nil {
 		return err
 	}
-	verdicts, err := c.runExamples(ctx, ref, detail.Document, runWrites)
+	verdicts, err := c.runExamples(ctx, ref, detail.Document, options)
 	if err != nil {
 		return err
 	}
 
+	c.sayResults(verdicts)
 	titles := []string{"result", "operation", "example", "code", "pages", "trace id", "detail"}
 	err = printList(c, verdicts, titles, func(v verdict) []string {
 		return []string{v.Result, v.Operation, v.Example, string(v.Code), blankIfZero(v.Pages), v.TraceID, v.Detail}
@@ -83,6 +93,17 @@ func (c *cli) check(ctx context.Context, ref wire.Ref, runWrites bool) error {
 		return errReported
 	}
 	return nil
+}
+
+// sayResults prints each page that the verdicts hold, under a line that says whose it is.
+func (c *cli) sayResults(verdicts []verdict) {
+	for _, v := range verdicts {
+		for i, tried := range v.Results {
+			c.sayf("== %s, example %s, page %d", v.Operation, v.Example, i+1)
+			c.sayTried(tried)
+			c.sayf("")
+		}
+	}
 }
 
 // warnOfUnchecked names the operations of which no example ran, so that a pass is not taken to cover them.
@@ -110,17 +131,17 @@ func (c *cli) runExamples(
 	ctx context.Context,
 	ref wire.Ref,
 	doc *contract.Document,
-	runWrites bool,
+	options checkOptions,
 ) ([]verdict, error) {
 	var verdicts []verdict
 	for i, op := range doc.Operations {
 		isWrite := doc.Contract(i).Effect() == contract.Write
 		for n, example := range op.Examples {
 			v := verdict{Result: exampleSkipped, Detail: "a write: run it with --write"}
-			if runWrites || !isWrite {
-				trial := wire.TryRequest{Operation: op.ID, As: example.As, Write: runWrites}
+			if options.runWrites || !isWrite {
+				trial := wire.TryRequest{Operation: op.ID, As: example.As, Write: options.runWrites}
 				var err error
-				v, err = c.runExample(ctx, ref, trial, example)
+				v, err = c.runExample(ctx, ref, trial, example, options.show)
 				if err != nil {
 					return nil, err
 				}
@@ -142,6 +163,7 @@ func (c *cli) runExample(
 	ref wire.Ref,
 	trial wire.TryRequest,
 	example contract.Example,
+	keepResults bool,
 ) (verdict, error) {
 	trial.Arguments = jsontree.NewObject()
 	if example.Arguments != nil {
@@ -149,13 +171,17 @@ func (c *cli) runExample(
 	}
 	expected := cmp.Or(example.Expect, toolerr.OK)
 	positionsSeen := map[string]bool{}
+	var results []*wire.TryResult
 
 	for page := 1; ; page++ {
 		tried, err := c.api.Try(ctx, ref, trial)
 		if err != nil {
 			return verdict{}, err
 		}
-		v := verdict{Result: examplePassed, Code: tried.Code, Pages: page, TraceID: tried.TraceID}
+		if keepResults {
+			results = append(results, tried)
+		}
+		v := verdict{Result: examplePassed, Code: tried.Code, Pages: page, TraceID: tried.TraceID, Results: results}
 
 		if tried.Code != expected {
 			return v.failed("expected %s; %s", expected, cmp.Or(tried.Reason, "it succeeded")), nil

@@ -110,6 +110,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		c.serveCommand(),
 		c.tablesCommand(),
 		c.toolsCommand(),
+		c.tryCommand(),
 		c.unpublishCommand(),
 		c.versionsCommand(),
 	)

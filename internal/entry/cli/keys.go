@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"toolgate/internal/base/jsontree"
 	"toolgate/internal/entry/adminapi/wire"
 )
 
@@ -48,11 +47,9 @@ func (c *cli) createKeyCommand() *cobra.Command {
 	}
 
 	flags := cmd.Flags()
-	flags.StringVar(&options.grant.Tenant, "tenant", "", "the caller's tenant")
-	flags.StringArrayVar(&options.grant.Roles, "role", nil, "a role; repeat for more")
+	addPersonaFlags(cmd, &options.grant.Persona, &options.claims)
 	flags.BoolVar(&options.grant.Write, "write", false, "allow tools that change something")
 	flags.BoolVar(&options.grant.Admin, "admin", false, "allow the admin API")
-	flags.StringArrayVar(&options.claims, "claim", nil, "NAME=VALUE, for inject; repeat for more")
 	flags.StringArrayVar(&options.grant.Tools, "tool", nil,
 		"allow only this tool or pattern, such as 'tasks_*'; repeat for more")
 	flags.IntVar(&options.grant.PerMinute, "per-minute", 0, "the key's own quota of calls")
@@ -86,22 +83,6 @@ func (c *cli) createKey(ctx context.Context, user string, options keyOptions) er
 	c.sayf("Made the key %s for %s. Its token is shown only now:", key.ID, key.User)
 	c.sayf("%s", key.Token)
 	return printJSON(c, key)
-}
-
-// parseClaims turns NAME=VALUE pairs into an object of strings. No pairs give nil.
-func parseClaims(pairs []string) (*jsontree.Value, error) {
-	if len(pairs) == 0 {
-		return nil, nil
-	}
-	claims := jsontree.NewObject()
-	for _, pair := range pairs {
-		name, value, hasEquals := strings.Cut(pair, "=")
-		if !hasEquals || name == "" {
-			return nil, usagef("--claim %q is not NAME=VALUE", pair)
-		}
-		claims.Set(name, jsontree.NewString(value))
-	}
-	return claims, nil
 }
 
 func (c *cli) listKeys(ctx context.Context, _ []string) error {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -59,9 +58,9 @@ func (c *cli) probeCommand() *cobra.Command {
 }
 
 func (c *cli) probe(ctx context.Context, options probeOptions) error {
-	arguments, err := jsontree.Parse([]byte(cmp.Or(options.arguments, "{}")))
-	if err != nil || !arguments.Is(jsontree.Object) {
-		return usagef(`ARGUMENTS must be a JSON object, such as '{"id": "a"}'`)
+	arguments, err := parseArguments(options.arguments)
+	if err != nil {
+		return err
 	}
 	endpoint, err := mcpEndpoint(options.url)
 	if err != nil {
