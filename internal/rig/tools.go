@@ -1,5 +1,5 @@
 // Package rig runs the real parts that tests and benchmarks put around Toolgate: a DynamoDB server,
-// AWS's Lambda emulator and the built binaries. All of it listens on loopback.
+// AWS's Lambda emulator, Gitea and the built binaries. All of it listens on loopback.
 package rig
 
 import (
@@ -74,6 +74,13 @@ var (
 		Name:   "the conformance suite",
 		UsedBy: "the MCP conformance checks",
 		file:   "npm/node_modules/.bin/conformance",
+	}
+
+	// Gitea is a Git forge, which the tests use as a real service with its own OpenAPI file.
+	Gitea = Tool{
+		Name:   "Gitea",
+		UsedBy: "the tests on a real service",
+		file:   "conda/bin/gitea",
 	}
 
 	// Toolbox is Google's MCP Toolbox, the gateway that the benchmark compares Toolgate with.

@@ -9,7 +9,7 @@ import (
 )
 
 func main() {
-	for _, tool := range []rig.Tool{rig.Moto, rig.Emulator, rig.Conformance} {
+	for _, tool := range []rig.Tool{rig.Moto, rig.Emulator, rig.Conformance, rig.Gitea} {
 		if !tool.Installed() {
 			fmt.Printf("Skipped %s: %s is not installed. `make tools` installs it.\n", tool.UsedBy, tool.Name)
 		}
