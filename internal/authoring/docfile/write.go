@@ -30,26 +30,27 @@ func JSON(v *jsontree.Value) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-// YAML returns a document as YAML that Parse reads back the same.
-func YAML(v *jsontree.Value) ([]byte, error) {
-	root := toNode(v)
+// YAML returns a document as YAML that Parse reads back the same. comments may be nil.
+func YAML(v *jsontree.Value, comments Comments) ([]byte, error) {
+	root := comments.toNode(v)
 	// The top level is a block however small it is, as people will add to it.
 	root.Style &^= yaml.FlowStyle
 
-	return yaml.Dump(root,
+	data, err := yaml.Dump(root,
 		yaml.WithIndent(yamlIndent),
 		yaml.WithLineWidth(noLineLimit),
 		yaml.WithUnicode(true),
 		yaml.WithCompactSeqIndent(false),
 	)
+	return showWide(data), err
 }
 
-func toNode(v *jsontree.Value) *yaml.Node {
+func (c Comments) toNode(v *jsontree.Value) *yaml.Node {
 	switch v.Kind {
 	case jsontree.Object:
-		return mappingNode(v)
+		return c.mappingNode(v)
 	case jsontree.Array:
-		return sequenceNode(v)
+		return c.sequenceNode(v)
 	case jsontree.String:
 		return stringNode(v.Text)
 	default:
@@ -57,32 +58,35 @@ func toNode(v *jsontree.Value) *yaml.Node {
 	}
 }
 
-func mappingNode(object *jsontree.Value) *yaml.Node {
+func (c Comments) mappingNode(object *jsontree.Value) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode}
 	for key, item := range object.Members() {
-		node.Content = append(node.Content, stringNode(key), toNode(item))
+		keyNode := stringNode(key)
+		keyNode.HeadComment = c.above(item)
+		node.Content = append(node.Content, keyNode, c.toNode(item))
 	}
-	if fitsOnOneLine(object) {
+	if c.fitsOnOneLine(object) {
 		node.Style = yaml.FlowStyle
 	}
 	return node
 }
 
-func sequenceNode(array *jsontree.Value) *yaml.Node {
+func (c Comments) sequenceNode(array *jsontree.Value) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, item := range array.Items {
-		node.Content = append(node.Content, toNode(item))
+		node.Content = append(node.Content, c.toNode(item))
 	}
-	if fitsOnOneLine(array) {
+	if c.fitsOnOneLine(array) {
 		node.Style = yaml.FlowStyle
 	}
 	return node
 }
 
-// fitsOnOneLine reports whether an array or object is short, and none of its items has members.
-func fitsOnOneLine(v *jsontree.Value) bool {
+// fitsOnOneLine reports whether an array or object is short, and none of its items has members
+// or a comment.
+func (c Comments) fitsOnOneLine(v *jsontree.Value) bool {
 	for _, item := range v.Items {
-		if len(item.Keys) > 0 {
+		if len(item.Keys) > 0 || len(c[item]) > 0 {
 			return false
 		}
 	}
@@ -90,7 +94,7 @@ func fitsOnOneLine(v *jsontree.Value) bool {
 }
 
 func stringNode(text string) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: stringTag, Value: text}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: stringTag, Value: hideWide(text)}
 	if needsQuotes(text) {
 		node.Style = yaml.DoubleQuotedStyle
 	}

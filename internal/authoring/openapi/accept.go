@@ -85,21 +85,8 @@ func (s *spec) replyTypes(op *operation) [][]string {
 		return [][]string{cmp.Or(op.source.Get("produces"), s.root.Get("produces")).Strings()}
 	}
 
-	// A broken reference costs only the header, as nothing else is read from the replies.
-	responses, _ := s.follow(op.source.Get("responses"))
-	var successes []*node
-	for status, response := range responses.Members() {
-		if strings.HasPrefix(status, "2") {
-			successes = append(successes, response)
-		}
-	}
-	if len(successes) == 0 {
-		successes = append(successes, responses.Get("default"))
-	}
-
 	var types [][]string
-	for _, responseOrRef := range successes {
-		response, _ := s.follow(responseOrRef)
+	for _, response := range s.successes(op) {
 		types = append(types, response.Get("content").Names())
 	}
 	return types

@@ -18,16 +18,18 @@ type conversion struct {
 	contract *contract.Contract
 	// leftOut names each optional part that is not offered, with the reason.
 	leftOut []string
+	// derived is nil unless contracts were asked for.
+	derived *writtenContract
 }
 
 // convert writes one operation of the document, or says why there can be none. The service is the
-// document without its operations.
-func (s *spec) convert(op *operation, service *node, options Options) (*conversion, error) {
+// document without its operations. contracts is nil unless the operation is to get result rules.
+func (s *spec) convert(op *operation, service *node, options Options, contracts *contractWriter) (*conversion, error) {
 	if op.skipReason != nil {
 		return nil, op.skipReason
 	}
 
-	in, err := s.collectInput(op, service.Get("auth"))
+	in, err := s.collectInput(op, service.Get("auth"), options)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +63,15 @@ func (s *spec) convert(op *operation, service *node, options Options) (*conversi
 	if err != nil {
 		return nil, err
 	}
-	return &conversion{written: written, contract: checked, leftOut: in.leftOut}, nil
+	converted := &conversion{written: written, contract: checked, leftOut: in.leftOut}
+	if contracts == nil {
+		return converted, nil
+	}
+
+	// This comes after lint has removed what it refuses, so that no rule names such an argument.
+	converted.derived = contracts.addResult(op, written, in)
+	converted.contract, err = passLint(service, written, in)
+	return converted, err
 }
 
 // passLint checks a written operation as the admin API will, in a document of its own. It removes

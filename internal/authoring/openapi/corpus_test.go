@@ -68,7 +68,7 @@ func BenchmarkLargestFile(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		if _, err := docfile.YAML(result.Document); err != nil {
+		if _, err := docfile.YAML(result.Document, result.Comments); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -35,6 +35,7 @@ type argument struct {
 	required bool
 	// requiredInBody marks a required field of a body that may be left out as a whole.
 	requiredInBody bool
+	isDeprecated   bool
 }
 
 // anyString is the schema of an argument that the model writes out as text.
@@ -42,7 +43,7 @@ var anyString = schemaOfType("string")
 
 // collectInput returns an operation's arguments, named and in the order in which a model sees them.
 // The auth is the document's, or nil.
-func (s *spec) collectInput(op *operation, auth *node) (*input, error) {
+func (s *spec) collectInput(op *operation, auth *node, options Options) (*input, error) {
 	parameters, err := s.parametersOf(op)
 	if err != nil {
 		return nil, err
@@ -62,6 +63,10 @@ func (s *spec) collectInput(op *operation, auth *node) (*input, error) {
 	in.args = slices.DeleteFunc(in.args, func(arg *argument) bool {
 		return arg.carries(auth)
 	})
+
+	if options.Contracts {
+		in.args = s.splitPagingObjects(in.args)
+	}
 
 	nameArguments(in.args)
 	tellNamesakesApart(in.args)

@@ -68,7 +68,7 @@ func (s *spec) whySkipped(op *operation, service *node) string {
 	// A base path that is of no use is not the operation's fault, as --base-url can replace it.
 	op.basePath = ""
 
-	if _, err := s.convert(op, service, standIn); err != nil {
+	if _, err := s.convert(op, service, standIn, nil); err != nil {
 		return err.Error()
 	}
 	return ""

@@ -16,6 +16,7 @@ import (
 	"regexp"
 	"strings"
 
+	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
@@ -39,11 +40,17 @@ type Options struct {
 	Auth string
 	// Writes gives a tool's name to the operations that write, and not only to those that read.
 	Writes bool
+	// Contracts gives each operation the result rules that its replies call for.
+	Contracts bool
 }
 
 // Result is the service document, with what its reviewer should know.
 type Result struct {
 	Document *jsontree.Value
+	// Comments is for the reviewer who reads the document as YAML.
+	Comments docfile.Comments
+	// Contracts says what Options.Contracts came to.
+	Contracts ContractFigures
 	// Imported counts the operations in the document.
 	Imported int
 	Skipped  []Skip
@@ -103,10 +110,15 @@ func Import(location string, options Options) (*Result, error) {
 		service.Add("auth", auth)
 	}
 
-	result := &Result{Notes: notes, TagHint: tagHint(all)}
+	var contracts *contractWriter
+	if options.Contracts {
+		contracts = s.newContractWriter(all)
+	}
+
+	result := &Result{Notes: notes, TagHint: tagHint(all), Comments: docfile.Comments{}}
 	operations := jsontree.NewArray()
 	for _, op := range chosen {
-		converted, err := s.convert(op, service, options)
+		converted, err := s.convert(op, service, options, contracts)
 		if err != nil {
 			result.Skipped = append(result.Skipped, Skip{Operation: op.String(), Reason: err.Error()})
 			continue
@@ -163,6 +175,9 @@ func (r *Result) count(op *operation, converted *conversion) {
 	r.Imported++
 	for _, part := range converted.leftOut {
 		r.Notes = append(r.Notes, fmt.Sprintf("%s: left out %s", op, part))
+	}
+	if converted.derived != nil {
+		r.countContract(op, converted.derived)
 	}
 
 	tool := converted.contract.Operation.Tool

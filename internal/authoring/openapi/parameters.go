@@ -98,6 +98,8 @@ func (s *spec) addParameter(in *input, op *operation, parameter *node) error {
 		schema:      parameter.Get("schema"),
 		description: parameter.Get("description").Str(),
 		required:    parameter.Get("required").IsTrue(),
+
+		isDeprecated: parameter.Get("deprecated").IsTrue(),
 	}
 
 	switch arg.param.In {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"toolgate/internal/authoring/derive"
 	"toolgate/internal/authoring/docfile"
 )
 
@@ -51,6 +52,8 @@ type spec struct {
 	discriminators map[*node]*discriminator
 	families       map[*node]*family
 	withSubtypes   map[familyUse]*node
+	// shapes caches what each flat schema says of a reply.
+	shapes map[*node]*derive.Shape
 }
 
 // cached is the outcome of work that is done only once, whether it succeeds or not.
@@ -83,6 +86,7 @@ func openSpec(location string) (*spec, error) {
 		discriminators: map[*node]*discriminator{},
 		families:       map[*node]*family{},
 		withSubtypes:   map[familyUse]*node{},
+		shapes:         map[*node]*derive.Shape{},
 	}
 	if src.isFile {
 		s.mainFile = filepath.Base(location)

@@ -43,6 +43,7 @@ func (c *cli) importCommand() *cobra.Command {
 	flags.StringVar(&options.Auth, "auth", "", "the security scheme to use (default: the most used)")
 	flags.BoolVar(&onlyList, "list", false, "print the operations and write nothing; needs no --service")
 	flags.BoolVar(&options.Writes, "writes", false, "give writes a tool's name too")
+	flags.BoolVar(&options.Contracts, "contracts", false, "also write each operation's result: fields, pages and limits")
 	flags.StringVarP(&output, "output", "o", "", "the file to write (default: standard output)")
 	return cmd
 }
@@ -73,6 +74,7 @@ func (c *cli) importSpec(spec, output string, options openapi.Options) error {
 		return err
 	}
 	c.summarizeImport(imported)
+	c.summarizeContracts(imported, options)
 	c.adviseAfterImport(imported, written, output)
 	return nil
 }
@@ -87,13 +89,16 @@ func (c *cli) importsAsJSON(output string) bool {
 	return c.asJSON || docfile.IsJSONName(output)
 }
 
+func (c *cli) encodeImport(imported *openapi.Result, output string) ([]byte, error) {
+	if c.importsAsJSON(output) {
+		return docfile.JSON(imported.Document)
+	}
+	return docfile.YAML(imported.Document, imported.Comments)
+}
+
 // writeImport writes the service file, and returns its content.
 func (c *cli) writeImport(imported *openapi.Result, output string) ([]byte, error) {
-	encode := docfile.YAML
-	if c.importsAsJSON(output) {
-		encode = docfile.JSON
-	}
-	data, err := encode(imported.Document)
+	data, err := c.encodeImport(imported, output)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +127,16 @@ func (c *cli) summarizeImport(imported *openapi.Result) {
 	if withoutTool > 0 {
 		c.warnf("Writes with no tool: %d. Add --writes, or a tool: line for each that you want.", withoutTool)
 	}
+}
+
+func (c *cli) summarizeContracts(imported *openapi.Result, options openapi.Options) {
+	if !options.Contracts {
+		c.warnf("Every reply passes whole. Add --contracts to derive fields and pages from the spec.")
+		return
+	}
+	figures := imported.Contracts
+	c.warnf("Operations with fields: %d. Lists: %d, of which %d are paged. Fields left out as secrets: %d.",
+		figures.WithFields, figures.Lists, figures.Paged, figures.Secrets)
 }
 
 func kibRoundedUp(bytes int) int {

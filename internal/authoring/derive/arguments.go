@@ -1,0 +1,208 @@
+package derive
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// Argument is one argument of an operation.
+type Argument struct {
+	// Name is what the model calls it.
+	Name string
+	// Param has its place and its name on the wire.
+	Param contract.Param
+	// Schema is its schema, with no $ref at the top.
+	Schema       *jsontree.Value
+	Description  string
+	IsDeprecated bool
+}
+
+// argument is an Argument, ready to be judged by its name on the wire.
+type argument struct {
+	Argument
+	name
+}
+
+// arguments holds those of one operation that could have to do with paging.
+type arguments []*argument
+
+// groupWords go before the name of a paging argument, as in pagination[page] or X-Cursor.
+var groupWords = setOf(`pagination paging pageable pager x`)
+
+func newArguments(declared []Argument) arguments {
+	var all arguments
+	for _, a := range declared {
+		isSent := a.Param.In != contract.InPath && a.Param.In != contract.InNone && a.Param.In != contract.InWholeBody
+		if isSent {
+			all = append(all, &argument{Argument: a, name: newName(a.Param.Name).without(groupWords)})
+		}
+	}
+	return all
+}
+
+// first returns the first argument that passes a test, or nil. A deprecated one comes after all others.
+func (all arguments) first(passes func(*argument) bool) *argument {
+	var deprecated *argument
+	for _, a := range all {
+		switch {
+		case !passes(a):
+		case !a.IsDeprecated:
+			return a
+		case deprecated == nil:
+			deprecated = a
+		}
+	}
+	return deprecated
+}
+
+func (all arguments) named(names wordSet) *argument {
+	return all.first(func(a *argument) bool {
+		return a.is(names)
+	})
+}
+
+// keyword returns a keyword of the argument's schema or of one of its alternatives, or nil.
+func (a *argument) keyword(keyword string) *jsontree.Value {
+	for _, schema := range slices.Concat([]*jsontree.Value{a.Schema}, a.Schema.Get("anyOf").Elements()) {
+		value := schema.Get(keyword)
+		if !value.IsNull() && value.Str() != "null" {
+			return value
+		}
+	}
+	return nil
+}
+
+// number returns a keyword that is a whole number, even if it is in quotes.
+func (a *argument) number(keyword string) (int, bool) {
+	value := a.keyword(keyword)
+	if whole, ok := value.Int(); ok {
+		return int(whole), true
+	}
+	quoted, err := strconv.Atoi(value.Str())
+	return quoted, err == nil
+}
+
+func (a *argument) takes(types ...string) bool {
+	return slices.ContainsFunc(a.keyword("type").Strings(), func(name string) bool {
+		return slices.Contains(types, name)
+	})
+}
+
+func (a *argument) takesNumber() bool {
+	return a.takes("integer", "number")
+}
+
+func (a *argument) isScalar() bool {
+	return !a.takes("object", "array", "boolean")
+}
+
+var (
+	saysTime   = regexp.MustCompile(`(?i)\b(time|timestamp|date|datetime|epoch|unix|iso.?8601|(milli)?seconds)\b`)
+	saysOpaque = regexp.MustCompile(`(?i)\b(token|cursor|opaque)\b`)
+	saysID     = regexp.MustCompile(`(?i)\b(id|identifier)s?\b`)
+	saysPage   = regexp.MustCompile(`(?i)\bpage (number|index|offset)\b|\b(number of )?pages to skip\b`)
+)
+
+func (a *argument) isTime() bool {
+	isDescribedSo := saysTime.MatchString(a.Description) && !saysOpaque.MatchString(a.Description)
+	return strings.HasPrefix(a.keyword("format").Str(), "date") || isDescribedSo
+}
+
+// mayCount reports whether an argument can be a number that counts. Some frameworks declare every one a string.
+func (a *argument) mayCount() bool {
+	isOpaque := !a.takesNumber() && saysOpaque.MatchString(a.Description)
+	return a.isScalar() && !isOpaque && a.keyword("enum") == nil
+}
+
+var (
+	sizeNames = setOf(`perpage pagesize limit pagelimit maxresults maxitems maxrecords maxresultcount maxcount
+		itemsperpage resultsperpage recordsperpage rowsperpage pageperpage pagelen pagelength maxpagesize maxkeys
+		take top`)
+	// vagueSizeNames are taken only if there is no better one, as they may well be filters.
+	vagueSizeNames = setOf(`size count per max first rows n num results length items`)
+
+	pageNames = setOf(`page pagenumber pagenum pageno pagenr pageindex pageidx currentpage pagepage`)
+
+	offsetNames = setOf(`offset skip skipcount pageoffset pageskip pagestart startat firstresult`)
+	// vagueOffsetNames are offsets only beside a page size, and only if they do not begin a range.
+	vagueOffsetNames = setOf(`start startindex startposition startrow from first`)
+	rangeEnds        = setOf(`end to until stop endindex endrow`)
+
+	cursorNames = setOf(`pagetoken nexttoken nextpagetoken continuationtoken continuation continue marker
+		paginationtoken skiptoken scrollid pageinfo starttoken startingtoken bookmark nextpage next pagekey
+		nextkey startkey pageafter mscontinuation`)
+	cursorEndings = setOf(`cursor`)
+	backwardWords = setOf(`before prev previous end ending`)
+	// afterNames take a cursor in some APIs, and the id of the last record in others.
+	afterNames = setOf(`after afterid startingafter startafter`)
+)
+
+// size returns the argument that says how many records a page may hold, or nil.
+func (all arguments) size() *argument {
+	for _, names := range []wordSet{sizeNames, vagueSizeNames} {
+		found := all.first(func(a *argument) bool {
+			// Beside max, first is an offset.
+			isOffset := a.joined == "first" && all.named(setOf("max")) != nil
+			return a.is(names) && a.isScalar() && !isOffset
+		})
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// page returns the argument that takes a page's number, or nil.
+func (all arguments) page() *argument {
+	return all.first(func(a *argument) bool {
+		isVague := a.joined == "current" || a.joined == "p"
+		isBesideSize := isVague && a.takesNumber() && all.size() != nil
+		return (a.is(pageNames) || isBesideSize) && a.mayCount()
+	})
+}
+
+// offset returns the argument that says how many records to skip, or nil.
+func (all arguments) offset() *argument {
+	size := all.size()
+	isRange := all.named(rangeEnds) != nil
+	return all.first(func(a *argument) bool {
+		if !a.mayCount() || a.isTime() || saysPage.MatchString(a.Description) || a == size {
+			return false
+		}
+		isVague := a.is(vagueOffsetNames) && a.takesNumber() && !saysID.MatchString(a.Description)
+		return a.is(offsetNames) || (isVague && size != nil && !isRange)
+	})
+}
+
+// cursor returns the argument that takes a position which only the upstream can give, or nil.
+func (all arguments) cursor() *argument {
+	named := all.first(func(a *argument) bool {
+		isCursor := a.endsIn(cursorEndings) && !a.has(backwardWords)
+		return (isCursor || a.is(cursorNames)) && a.isScalar()
+	})
+	if named != nil {
+		return named
+	}
+
+	return all.first(func(a *argument) bool {
+		isOpaqueNumber := (a.is(pageNames) || a.is(offsetNames)) && !a.mayCount()
+		isAfter := a.is(afterNames) && !a.isTime()
+		return (isOpaqueNumber || isAfter) && a.isScalar()
+	})
+}
+
+// takesPosition reports whether any argument chooses a page.
+func (all arguments) takesPosition() bool {
+	return all.page() != nil || all.offset() != nil || all.cursor() != nil
+}
+
+// IsPaging reports whether a name on the wire is that of a page's position or size.
+func IsPaging(wireName string) bool {
+	all := newArguments([]Argument{{Param: contract.Param{Name: wireName}}})
+	return all.takesPosition() || all.size() != nil
+}

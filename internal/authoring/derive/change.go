@@ -1,0 +1,69 @@
+package derive
+
+import (
+	"fmt"
+	"strconv"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// Change is what the result needs of an argument's schema.
+type Change struct {
+	// Argument is its name. If the operation has none of that name, it is to get one in the query.
+	Argument string
+	// Keywords is an object of the keywords to set.
+	Keywords *jsontree.Value
+	// IsNeeded is whether the page rule would be wrong without the change, and not only less good.
+	IsNeeded bool
+}
+
+// String words the change for someone who must make it by hand.
+func (c Change) String() string {
+	return fmt.Sprintf("give the argument %s the keywords %s", c.Argument, c.Keywords)
+}
+
+// numberFor returns a number as an argument takes it.
+func (a *argument) numberFor(number int) *jsontree.Value {
+	if a.takes("string") && !a.takesNumber() {
+		return jsontree.NewString(strconv.Itoa(number))
+	}
+	return jsontree.NewInt(int64(number))
+}
+
+// startAt makes a counted position start at first. assumed is where the gateway starts unless it is told.
+//
+// A page's number is always sent, since some upstreams ignore the page's size without it.
+func startAt(position *argument, first, assumed int) []Change {
+	keywords := jsontree.NewObject()
+	isInBody := position.Param.In == contract.InBody
+
+	// The gateway takes a minimum or a default of 0 to mean that pages count from 0.
+	minimum, hasMinimum := position.number("minimum")
+	byDefault, hasDefault := position.number("default")
+	isMisleading := first == 1 && ((hasMinimum && minimum == 0) || (hasDefault && byDefault == 0))
+	isUntold := first != assumed && !(hasDefault && byDefault == first)
+
+	if (isMisleading || (isUntold && isInBody)) && position.takesNumber() {
+		keywords.Add("minimum", jsontree.NewInt(int64(first)))
+	}
+	isSentAnyway := hasDefault && byDefault == first
+	if !isInBody && !isSentAnyway && (first != 0 || assumed != 0) {
+		keywords.Add("default", position.numberFor(first))
+	}
+
+	if len(keywords.Keys) == 0 {
+		return nil
+	}
+	isToldByMinimum := first == 0 && hasMinimum && minimum == 0
+	isNeeded := isMisleading || (isUntold && !isToldByMinimum)
+	return []Change{{Argument: position.Name, Keywords: keywords, IsNeeded: isNeeded}}
+}
+
+func newPageArgument() Change {
+	keywords := jsontree.NewObject().
+		Add("type", jsontree.NewString("integer")).
+		Add("description", jsontree.NewString("The number of the page.")).
+		Add("minimum", jsontree.NewInt(1))
+	return Change{Argument: "page", Keywords: keywords, IsNeeded: true}
+}

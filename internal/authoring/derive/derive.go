@@ -1,0 +1,226 @@
+// Package derive works out an operation's result contract from the shape of its replies, which comes from
+// a spec or from a sample. It does no I/O.
+//
+// It goes by the names and shapes that frameworks and large APIs use, and knows no vendor. Result shows
+// the steps.
+package derive
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// Operation is all the evidence about one operation.
+type Operation struct {
+	// Path is its template, such as /repos/{id}/issues.
+	Path      string
+	IsWrite   bool
+	Arguments []Argument
+	// Reply is the shape of its successful replies. It is nil if they are not known to be JSON.
+	Reply *Shape
+	// Headers lists the headers of those replies.
+	Headers []Header
+	// Failure is the shape of its errors, or nil.
+	Failure *Shape
+	// ErrorPlace is where its errors have their message, or "" if that is not known.
+	ErrorPlace string
+	// NeedsETag is whether another operation takes this one's ETag.
+	NeedsETag bool
+	// KeepsArguments is whether the arguments must stay as they are. A page rule that needs a change to one
+	// is then left out.
+	KeepsArguments bool
+}
+
+// Header is a header of a reply.
+type Header struct {
+	Name string
+	// Value is "" unless a real reply was seen.
+	Value string
+}
+
+// Contract is what was derived.
+type Contract struct {
+	Result contract.Result
+	// Changes lists what the result asks of the arguments.
+	Changes []Change
+	// LeftOut holds lines that name what the fields leave out.
+	LeftOut []string
+	// Secrets counts those of them that may be secret.
+	Secrets int
+	// Remarks say what the reviewer must look at, each as a sentence.
+	Remarks []string
+}
+
+// Result derives the rules for an operation's replies.
+func Result(op *Operation) *Contract {
+	derived := &Contract{}
+	derived.Result.Headers = neededHeaders(op)
+
+	reply := op.Reply.flat()
+	if op.Reply == nil || (reply.is(Text) && !reply.IsSecret) {
+		// What a spec calls a string is often sent as plain text, which no field could read.
+		return derived
+	}
+
+	arguments := newArguments(op.Arguments)
+	root := rootSpot(op.Path)
+	finder := listFinder{path: newName(strings.Join(literalsOf(op.Path), " ")), takesPosition: arguments.takesPosition()}
+	records := finder.find(reply)
+
+	var allowed *allowlist
+	if records == nil {
+		allowed = derived.addRecord(root, reply, arguments)
+	} else {
+		allowed = derived.addList(op, root, records, arguments)
+	}
+	derived.addFields(op, allowed, records)
+
+	derived.Result.FailsIf = failureRule(reply, op.Failure.flat())
+	derived.addError(op, reply)
+	return derived
+}
+
+// literalsOf returns the segments of a path that are no variables.
+func literalsOf(path string) []string {
+	path, _, _ = strings.Cut(path, "?")
+	return slices.DeleteFunc(strings.Split(path, "/"), func(segment string) bool {
+		return segment == "" || strings.HasPrefix(segment, "{")
+	})
+}
+
+// rootSpot returns the spot of a whole reply, which is named by the last word of its path.
+func rootSpot(path string) spot {
+	root := spot{isPayload: true}
+	if literals := literalsOf(path); len(literals) > 0 {
+		root.called = newName(literals[len(literals)-1])
+	}
+	root.isCredential = root.called.hasSecretStem()
+	return root
+}
+
+// addRecord derives the rules for a reply that is no list, and returns its allowlist.
+func (c *Contract) addRecord(root spot, reply *Shape, arguments arguments) *allowlist {
+	allowed := &allowlist{detail: oneRecord}
+	if !reply.IsSecret {
+		allowed.addValue(root, reply)
+	}
+
+	c.Result.MaxText = allowed.fittingText(recordTextLimits, 1)
+	if reply.may(Array) {
+		c.Result.MaxText = allowed.fittingText(slices.Concat(recordTextLimits, listTextLimits), 1)
+	}
+	if arguments.takesPosition() {
+		c.remark("No page rule: an argument chooses a page, but no one list in the reply is known to be paged.")
+	}
+	return allowed
+}
+
+var unpagedSwitches = setOf(`unpaged pagination paginate paginated nopaging`)
+
+// addList derives the rules for a reply that is a list, and returns its allowlist.
+func (c *Contract) addList(op *Operation, root spot, records *list, arguments arguments) *allowlist {
+	reply := op.Reply.flat()
+	finder := pageFinder{arguments: arguments, signs: findSigns(reply), headers: op.Headers, record: records.record}
+	c.Result.Records = new(records.at.String())
+	c.addPage(op, finder.find())
+
+	allowed := &allowlist{detail: listedRecord}
+	allowed.addList(root, reply, records, finder.signs.shown(c.Result.Page != nil))
+
+	perPage := unpagedRecords
+	size := arguments.size()
+	if fitting, ok := allowed.fittingPage(size); ok && c.Result.Page != nil {
+		perPage = fitting
+		c.Changes = append(c.Changes, sizeChange(size, fitting)...)
+	}
+	c.Result.MaxText = allowed.fittingText(listTextLimits, perPage)
+
+	// The gateway refuses a page that is over its limit, which such a switch would ask for.
+	canLiftLimit := arguments.first(func(a *argument) bool {
+		return a.is(unpagedSwitches) && a.takes("boolean")
+	}) != nil
+	if c.Result.Page != nil && size != nil && !canLiftLimit {
+		c.Result.Page.LimitArgument = size.Name
+	}
+	return allowed
+}
+
+func (c *Contract) addPage(op *Operation, found paging) {
+	needed := slices.IndexFunc(found.changes, func(change Change) bool {
+		return change.IsNeeded
+	})
+	switch {
+	case op.KeepsArguments && needed >= 0:
+		c.remark("No page rule yet: first " + found.changes[needed].String() + ".")
+		return
+	case found.rule == nil && found.remark != "":
+		c.remark("No page rule: " + found.remark + ". The model may take one page for the whole list.")
+	case found.remark != "":
+		c.remark("Check the page rule: " + found.remark + ".")
+	}
+	c.Result.Page = found.rule
+	c.Changes = found.changes
+}
+
+// addFields writes an allowlist into the result.
+func (c *Contract) addFields(op *Operation, allowed *allowlist, records *list) {
+	reply := op.Reply.flat()
+	ownDepth := 0
+	if records != nil {
+		ownDepth = len(records.at) + 1
+	}
+
+	// An allowlist of only "ok" would hide all that a read is for.
+	isOnlyEnvelope := reply.IsOpen && !op.IsWrite && records == nil && !slices.ContainsFunc(reply.fields(), isAnswer)
+	isWholeReply := slices.ContainsFunc(allowed.undescribed, func(place jsontree.Pointer) bool {
+		return len(place) == 0
+	})
+	if (isOnlyEnvelope && len(allowed.omitted.secrets) == 0) || isWholeReply {
+		c.remark("No fields: the reply is not described, so all of it passes. `toolgate try --suggest` can narrow it.")
+		return
+	}
+	for _, place := range allowed.undescribed {
+		c.remark(place.String() + " is not described, so all of it passes. `toolgate try --suggest` can narrow it.")
+	}
+
+	c.Secrets = len(allowed.omitted.secrets)
+	c.LeftOut = allowed.omitted.comment(allowed.fields, ownDepth)
+	for _, field := range allowed.fields {
+		c.Result.Fields = append(c.Result.Fields, cmp.Or(field.String(), onlyScalar))
+	}
+	switch {
+	case c.Result.Fields != nil:
+	case reply.IsSecret && reply.may(Scalar):
+		// This field fits no scalar, so the reply is withheld.
+		c.Result.Fields = []string{"/" + contract.EveryElement + onlyScalar}
+		c.remark("The reply is itself a secret, so every call ends in a contract violation.")
+	default:
+		c.Result.Fields = []string{onlyScalar}
+	}
+}
+
+// onlyScalar is the field that keeps nothing of an object or an array.
+const onlyScalar = "/" + contract.OnlyScalar
+
+func isAnswer(f field) bool {
+	return !f.isOfEnvelope()
+}
+
+// addError names the place of an error's message, where the model would otherwise get none.
+func (c *Contract) addError(op *Operation, reply *Shape) {
+	place := op.ErrorPlace
+	if c.Result.FailsIf != nil {
+		place = cmp.Or(ErrorPlace(reply), place)
+	}
+	if place != "" && (c.Result.Fields != nil || c.Result.FailsIf != nil) {
+		c.Result.Error = &place
+	}
+}
+
+func (c *Contract) remark(sentence string) {
+	c.Remarks = append(c.Remarks, sentence)
+}

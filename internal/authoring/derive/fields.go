@@ -1,0 +1,190 @@
+package derive
+
+import (
+	"slices"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// maxFieldTokens ends the descent into a shape that holds itself.
+const maxFieldTokens = 9
+
+// allowlist is result.fields in the making. It lists an object's members one by one, never the object
+// whole, so that a member which the upstream adds later stays out until someone reviews it.
+type allowlist struct {
+	detail detail
+	fields []jsontree.Pointer
+	// undescribed lists the places that pass whole because they are all that the call is for, and nothing
+	// is known of them.
+	undescribed []jsontree.Pointer
+	omitted     omissions
+	texts       textCount
+}
+
+// spot is a place in the reply, with what its value is to the record.
+type spot struct {
+	at jsontree.Pointer
+	// called is the name of the member, or of the collection, that leads here.
+	called name
+	// level is 0 for a record, 1 for an object within it, and so on.
+	level int
+	// isPayload is whether the value is the answer itself, with at most an envelope around it.
+	isPayload bool
+	// isCredential is whether the value lies in a record that is a key, a token or a secret.
+	isCredential bool
+}
+
+// inside returns the spot of each element of an array, or of each member of a map.
+func (s spot) inside(token string) spot {
+	s.at = s.at.Child(token)
+	return s
+}
+
+// addValue lists what is kept of a value of a flat shape.
+func (l *allowlist) addValue(s spot, shape *Shape) {
+	switch {
+	case len(s.at) >= maxFieldTokens:
+		return
+	case s.isPayload && shape.isUndescribed() && !s.isCredential && !shape.IsSample:
+		l.undescribed = append(l.undescribed, s.at)
+		l.add(s.at)
+		return
+	case shape.isUnknown():
+		l.add(s.at.Child(contract.OnlyScalar))
+	case shape.is(Scalar) || shape.isListOfScalars():
+		l.add(s.at)
+		return
+	case shape.may(Scalar):
+		l.add(s.at.Child(contract.OnlyScalar))
+	}
+
+	if shape.may(Array) && (shape.Element != nil || shape.is(Array)) {
+		l.addValue(s.inside(contract.EveryElement), shape.Element.flat())
+	}
+	if shape.may(Object) {
+		l.addObject(s, shape, shape.fields())
+	}
+}
+
+func (l *allowlist) add(field jsontree.Pointer) {
+	l.fields = append(l.fields, field)
+}
+
+// isUndescribed reports whether a value may be an object, of whose members nothing is said.
+func (s *Shape) isUndescribed() bool {
+	return s.may(Object) && s.Members == nil && s.Others == nil && (s.IsOpen || s.isUnknown())
+}
+
+// addObject lists what is kept of some of an object's members, and notes the rest.
+func (l *allowlist) addObject(s spot, shape *Shape, members []field) {
+	recordName := newName(shape.TypeName + " " + s.called.joined)
+	s.isCredential = s.isCredential || s.called.hasSecretStem() || newName(shape.TypeName).hasSecretStem()
+	simple, nested := l.sortOut(s, members, recordName)
+
+	if s.level > 0 && hasID(simple) {
+		// This is another record, which a call of its own can read.
+		simple = l.detail.chooseIdentifiers(simple)
+		nested = nil
+	} else {
+		allowed := l.detail.levels[s.level]
+		nested = l.detail.chooseNested(s, simple, nested, allowed)
+		simple = l.detail.chooseSimple(simple, allowed)
+	}
+
+	kept := map[string]bool{}
+	note := l.omitted.begin(s.at)
+	for _, f := range simple {
+		kept[f.key] = l.addMember(s.below(f.field, false), f.shape)
+		l.texts.add(f)
+	}
+	for _, f := range nested {
+		if len(l.fields) < l.detail.maxFields {
+			kept[f.key] = l.addMember(s.below(f.field, isWrapper(s, simple, f.field)), f.shape)
+		}
+	}
+	for _, f := range members {
+		if !kept[f.key] && !s.hides(f, recordName) {
+			note.names = append(note.names, f.key)
+		}
+	}
+
+	if len(members) == 0 && shape.Others != nil {
+		l.addMap(s, shape.Others.flat())
+	}
+}
+
+// addMember is addValue for a member of an object. It reports whether any of the member was listed.
+func (l *allowlist) addMember(s spot, shape *Shape) bool {
+	s.level = min(s.level, len(l.detail.levels)-1)
+	before := len(l.fields)
+	l.addValue(s, shape)
+	return len(l.fields) > before
+}
+
+// below returns the spot of a member. What a wrapper holds counts as the object's own.
+func (s spot) below(f field, isWrapper bool) spot {
+	child := spot{at: s.at.Child(f.key), called: f.name, level: s.level + 1, isCredential: s.isCredential}
+	if isWrapper {
+		child.level = s.level
+		child.isPayload = s.isPayload && f.is(wrapperNames)
+		child.called = newName(s.called.joined + " " + f.joined)
+	}
+	return child
+}
+
+// sortOut returns the members that may be kept, sorted by need. It notes those that are secret.
+func (l *allowlist) sortOut(s spot, members []field, recordName name) (simple, nested []rankedField) {
+	policy := linkPolicy{isListed: l.detail.isListed, isNested: s.level > 0}
+	var open []field
+	for _, f := range members {
+		if s.hides(f, recordName) {
+			l.omitted.secrets = append(l.omitted.secrets, s.at.Child(f.key))
+			policy.hasSecret = true
+			continue
+		}
+		if f.isLink() {
+			policy.links++
+		}
+		open = append(open, f)
+	}
+
+	for _, f := range byNeed(open, recordName) {
+		isHypermedia := f.isPlumbing() || (f.isLink() && !policy.keeps(f.field))
+		switch {
+		case isHypermedia || isWildcard(f.key):
+		case f.isSimple():
+			simple = append(simple, f)
+		default:
+			nested = append(nested, f)
+		}
+	}
+	return simple, nested
+}
+
+// hides reports whether a member of the object at this spot may be a secret.
+func (s spot) hides(f field, recordName name) bool {
+	isCardNumber := f.joined == "number" && slices.Contains(recordName.words, "card")
+	// Such a name is the content of a credential, unless it is an envelope with the record in it.
+	isContent := s.isCredential && f.is(contentOfSecret) && f.shape.Members == nil
+	return isCardNumber || isContent || f.isSecret()
+}
+
+// isWildcard reports whether a member's name would stand for more than itself in a field.
+func isWildcard(key string) bool {
+	return key == contract.EveryElement || key == contract.EveryMember || key == contract.OnlyScalar
+}
+
+// harmlessMaps name the maps of texts that describe a record. Others, such as env, headers or annotations,
+// often hold secrets under names that no schema shows.
+var harmlessMaps = setOf(`labels tags metadata translations`)
+
+// addMap lists what is kept of each member of a map, given their flat shape.
+func (l *allowlist) addMap(s spot, values *Shape) {
+	mayHoldText := values.may(Text) || values.isUnknown() || values.isListOfScalars()
+	isHarmless := s.isPayload || (s.called.is(harmlessMaps) && !l.detail.isListed)
+	if values.IsSecret || (mayHoldText && (s.isCredential || !isHarmless)) {
+		return
+	}
+	l.addValue(s.inside(contract.EveryMember), values)
+}

@@ -1,0 +1,146 @@
+package derive
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// rank says how much a model needs a member. The lowest is needed most.
+type rank int
+
+const (
+	rankID rank = iota
+	rankName
+	rankState
+	// rankContent is for what a record is about: its amounts, its text and its parties.
+	rankContent
+	rankTime
+	// rankRelated is for a name that only ends like one of the above, such as customer_id or fork_count.
+	rankRelated
+	rankOther
+	rankDeprecated
+)
+
+// These two are in the order in which a nested object's members are chosen.
+var (
+	idNames   = strings.Fields(`id uuid guid sid uid gid sha pk iid number key code sku ts`)
+	nameNames = strings.Fields(`login username handle name displayname title subject fullname friendlyname
+		label slug filename path firstname lastname nickname realname headline`)
+)
+
+var (
+	stateNames = setOf(`state status phase type kind active enabled disabled archived paused private public
+		visibility priority severity role result conclusion outcome level stage deleted paid draft merged
+		done completed ready success ok category direction reason`)
+	amountNames  = setOf(`amount total price currency quantity qty balance cost`)
+	contentNames = setOf(`value score rating size version email phone url from to namespace language image
+		user author owner creator assignee assignees reporter sender recipient customer actor
+		labels tags roles error errors`)
+	// proseWords name a text that can be of any length.
+	proseWords = setOf(`body content text description message summary note notes comment html markdown
+		readme patch diff bio details detail log logs output answer abstract`)
+	timeWords    = setOf(`at date time timestamp datetime created updated modified on`)
+	relatedWords = setOf(`id ids sid name count comments number`)
+	// flagPrefixes go before a state, as in is_active.
+	flagPrefixes = setOf(`is`)
+)
+
+// longText is the length in bytes at which a text in a sample is taken for prose, whatever its name.
+const longText = 200
+
+// rankIn judges a member of a record whose type has a name, such as order in order_id.
+func (f field) rankIn(recordName name) rank {
+	switch {
+	case f.shape.IsDeprecated:
+		return rankDeprecated
+	case f.isID(recordName):
+		return rankID
+	case slices.Contains(nameNames, f.joined) || f.isOwn(recordName, "name"):
+		return rankName
+	case f.without(flagPrefixes).is(stateNames) || f.isOwn(recordName, "status") || f.isOwn(recordName, "state"):
+		return rankState
+	case f.is(amountNames) || f.is(contentNames) || f.is(proseWords):
+		return rankContent
+	case f.isTime():
+		return rankTime
+	case f.endsIn(relatedWords) || f.endsIn(stateNames) || f.has(amountNames) || f.endsIn(contentNames):
+		return rankRelated
+	default:
+		return rankOther
+	}
+}
+
+func (f field) isID(recordName name) bool {
+	isNamedSo := slices.Contains(idNames, f.joined) || f.isOwn(recordName, "id")
+	return isNamedSo && f.shape.may(Text|Number)
+}
+
+// isOwn reports whether a member is named for its record, as dag_id and dag_display_name are in a DagResponse.
+func (f field) isOwn(recordName name, lastWord string) bool {
+	return len(f.words) > 1 && f.lastWord() == lastWord && strings.Contains(recordName.joined, f.words[0])
+}
+
+// isTime reports whether a member holds a date or a time.
+func (f field) isTime() bool {
+	isNamedSo := f.endsIn(timeWords) || (len(f.words) > 1 && f.words[0] == "date")
+	return strings.HasPrefix(f.shape.Format, "date") || (isNamedSo && !f.shape.is(Boolean))
+}
+
+// isProse reports whether a member is a text that can be of any length.
+func (f field) isProse() bool {
+	isLong := f.endsIn(proseWords) || f.shape.Longest > longText
+	return isLong && f.shape.may(Text) && !f.shape.IsChoice
+}
+
+// isSimple reports whether a member can be a scalar, or is a list of them. The others are nested.
+func (f field) isSimple() bool {
+	return f.shape.may(Scalar) || f.shape.isUnknown() || f.shape.isListOfScalars()
+}
+
+func (s *Shape) isListOfScalars() bool {
+	return s.is(Array) && s.Element.flat().is(Scalar)
+}
+
+// rankedField is a member with its rank in its record.
+type rankedField struct {
+	field
+	rank rank
+}
+
+// byNeed ranks some members, and sorts them by it. Otherwise they keep their order.
+func byNeed(fields []field, recordName name) []rankedField {
+	ranked := make([]rankedField, len(fields))
+	for i, f := range fields {
+		ranked[i] = rankedField{field: f, rank: f.rankIn(recordName)}
+	}
+
+	slices.SortStableFunc(ranked, func(a, b rankedField) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.placeInRank(), b.placeInRank()))
+	})
+	return ranked
+}
+
+// placeInRank orders the members of one rank.
+func (f rankedField) placeInRank() int {
+	switch f.rank {
+	case rankID:
+		// A record's own id, such as order_id, is not in the list and so comes first.
+		return slices.Index(idNames, f.joined)
+	case rankName:
+		return slices.Index(nameNames, f.joined)
+	case rankTime:
+		if f.has(firstTimes) {
+			return 0
+		}
+		return 1
+	default:
+		// One value says more than a list of unknown length.
+		if f.shape.is(Array) {
+			return 1
+		}
+		return 0
+	}
+}
+
+var firstTimes = setOf(`created creation updated modified`)

@@ -1,0 +1,85 @@
+package derive
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// To leave out a harmless field costs the reviewer one line, and to let a secret through may cost far
+// more. So these rules lean to leaving out.
+
+var (
+	// secretStem matches the joined words of a name, so that it finds accesstoken as well as access_token.
+	secretStem = regexp.MustCompile(`passw(or)?d|passphrase|passcode|secret|token|credential|apikey|` +
+		`(private|priv|access|auth|signing|encryption|master|license|licence|shared|session|client|consumer|` +
+		`app|application|account|activation|recovery|stream|write|admin|primary|secondary|subscription)keys?(id|data)?$|` +
+		`privatekey|connection(string|uri|url)|` +
+		`(recovery|backup|auth|authorization|verification|security|access|reset|device|mfa|otp)codes?$|` +
+		`session(id)?$|(card|account)number$|socialsecurity|seedphrase|kubeconfig|webhookurl$`)
+	// harmlessStem matches ordinary words that hold a secretStem.
+	harmlessStem = regexp.MustCompile(`secretar|tokeni[sz]|passwordless`)
+
+	secretWords = setOf(`pwd pw jwt bearer cookie cookies otp totp hmac psk dsn salt ssn cvv cvc mnemonic`)
+	secretNames = setOf(`pass pin pincode auth authorization authorizationheader authheader signature nonce`)
+
+	// aboutSecret holds the last words of names that count or date secrets, as token_count does.
+	aboutSecret = setOf(`count tokens at in length days`)
+
+	// contentOfSecret holds the names under which a record that is a credential has the credential itself.
+	contentOfSecret = setOf(`key value values data stringdata plaintext content code raw hash sha1 rawkey fullkey`)
+)
+
+// isSecret reports whether a member may hold a secret, by its name or by what its schema says.
+func (f field) isSecret() bool {
+	if f.shape.holdsSecret() {
+		return true
+	}
+
+	isTime := f.shape.is(Text) && f.isTime()
+	isFigure := f.shape.is(Number) && f.endsIn(aboutSecret)
+	if isTime || isFigure || f.namesNextPage() {
+		return false
+	}
+	// A session or an authorization that is an object is a record like any other.
+	if f.shape.is(Object) && f.endsIn(recordsOfAccess) {
+		return false
+	}
+	return f.namesSecret()
+}
+
+var recordsOfAccess = setOf(`session authorization`)
+
+// holdsSecret reports whether a flat shape, or what it is a list or map of, is marked as a secret.
+func (s *Shape) holdsSecret() bool {
+	return s.IsSecret || s.Element.flat().IsSecret || s.Others.flat().IsSecret
+}
+
+func (n name) namesSecret() bool {
+	return n.has(secretWords) || n.is(secretNames) || n.hasSecretStem()
+}
+
+func (n name) hasSecretStem() bool {
+	return secretStem.MatchString(n.joined) && secretStem.MatchString(harmlessStem.ReplaceAllString(n.joined, " "))
+}
+
+var pagingToken = regexp.MustCompile(`^(next|nextpage|continuation|pagination|page)token$`)
+
+func (n name) namesNextPage() bool {
+	return pagingToken.MatchString(n.joined)
+}
+
+// secretValue matches a JWT, a private key, a URL with a password, and the keys of well-known makes.
+var secretValue = regexp.MustCompile(`^eyJ[\w-]+\.eyJ[\w-]+\.|^\s*-----BEGIN [A-Z ]*PRIVATE KEY|` +
+	`^[a-z][a-z0-9+]*://[^/@:\s]*:[^/@\s]+@|^([sr]k_(live|test)_|gh[opsu]_|xox[abp]-|glpat-|whsec_)\w{8}`)
+
+// minEchoBytes is the length below which a credential could stand in a text by chance.
+const minEchoBytes = 8
+
+// isSecretValue reports whether a text in a sample looks like a secret, or holds one that is known.
+func isSecretValue(text string, known []string) bool {
+	echoes := slices.ContainsFunc(known, func(secret string) bool {
+		return len(secret) >= minEchoBytes && strings.Contains(text, secret)
+	})
+	return echoes || secretValue.MatchString(text[:min(len(text), maxSampleText)])
+}

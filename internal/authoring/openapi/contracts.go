@@ -1,0 +1,231 @@
+package openapi
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"toolgate/internal/authoring/derive"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// ContractFigures counts what was derived.
+type ContractFigures struct {
+	// WithJSONSchema counts the operations for whose success the spec has a JSON schema, and Covered those of
+	// them that got fields. WithFields also counts those that got them from an example.
+	WithJSONSchema int
+	Covered        int
+	WithFields     int
+	Lists          int
+	Paged          int
+	// Secrets counts the places that were left out as they may be secret.
+	Secrets int
+}
+
+// contractWriter gathers the evidence for each operation's result rules, and writes what is derived from it.
+type contractWriter struct {
+	spec *spec
+	// usualError is where the spec's errors have their message, for the operations that describe none.
+	usualError string
+	// conditionalPaths holds the paths on which some operation takes If-Match.
+	conditionalPaths map[string]bool
+}
+
+// writtenContract is a derived contract that has been put into its operation.
+type writtenContract struct {
+	*derive.Contract
+	// rules is the operation's result. It has no members if none was derived.
+	rules         *node
+	hasJSONSchema bool
+}
+
+// newContractWriter reads all of a spec's operations, so that the choice among them changes no contract.
+func (s *spec) newContractWriter(all []*operation) *contractWriter {
+	w := &contractWriter{spec: s, usualError: s.usualErrorPlace(all), conditionalPaths: map[string]bool{}}
+	for _, op := range all {
+		parameters, _ := s.parametersOf(op) // An operation with a broken one is skipped.
+		for _, parameter := range parameters {
+			if keyOf(parameter) == (parameterKey{in: "header", name: "if-match"}) {
+				w.conditionalPaths[op.path] = true
+			}
+		}
+	}
+	return w
+}
+
+// addResult derives the result of an operation that is otherwise written, and changes its arguments to suit.
+func (w *contractWriter) addResult(op *operation, written *node, in *input) *writtenContract {
+	s := w.spec
+	properties := written.Get("input_schema").Get("properties")
+	failures := s.failureShapes(op)
+
+	derived := derive.Result(&derive.Operation{
+		Path:       op.route.template,
+		IsWrite:    contract.DefaultEffect(op.method) == contract.Write,
+		Arguments:  s.describeArguments(in, properties),
+		Reply:      s.replyShape(op),
+		Headers:    s.replyHeaders(op),
+		Failure:    derive.AnyOf(failures...),
+		ErrorPlace: cmp.Or(firstErrorPlace(failures), w.usualError),
+		NeedsETag:  w.conditionalPaths[op.path],
+	})
+	for _, change := range derived.Changes {
+		changeArgument(written, change)
+	}
+
+	rules := derived.Rules()
+	if len(rules.Keys) > 0 {
+		written.Add("result", rules)
+	}
+	return &writtenContract{Contract: derived, rules: rules, hasJSONSchema: s.hasJSONSchema(op)}
+}
+
+// describeArguments returns the arguments that are among an input schema's properties.
+func (s *spec) describeArguments(in *input, properties *node) []derive.Argument {
+	var described []derive.Argument
+	for _, arg := range in.args {
+		if properties.Get(arg.name) == nil {
+			continue
+		}
+
+		// The written description may have been cut short.
+		flat, _ := s.flatten(arg.schema) // It has been written, so it is not broken.
+		described = append(described, derive.Argument{
+			Name:         arg.name,
+			Param:        arg.param,
+			Schema:       properties.Get(arg.name),
+			Description:  cmp.Or(arg.description, flat.Get("description").Str()),
+			IsDeprecated: arg.isDeprecated || flat.Get("deprecated").IsTrue(),
+		})
+	}
+	return described
+}
+
+func changeArgument(written *node, change derive.Change) {
+	inputSchema := written.Get("input_schema")
+	properties := inputSchema.Get("properties")
+	property := properties.Get(change.Argument)
+	if property == nil {
+		property = jsontree.NewObject()
+		properties.Add(change.Argument, property)
+		placeInQuery(written, change.Argument)
+	}
+
+	for keyword, value := range change.Keywords.Members() {
+		property.Set(keyword, value)
+	}
+}
+
+// placeInQuery says in an operation's params that an argument goes in the query, unless it does anyway.
+func placeInQuery(written *node, argument string) {
+	if contract.DefaultPlace(written.Get("method").Str()) == contract.InQuery {
+		return
+	}
+	param := jsontree.NewObject()
+	addString(param, "in", string(contract.InQuery))
+	written.Set("params", cmp.Or(written.Get("params"), jsontree.NewObject()).Set(argument, param))
+}
+
+// replyHeaders returns the headers that the spec names for an operation's successes.
+func (s *spec) replyHeaders(op *operation) []derive.Header {
+	var headers []derive.Header
+	for _, response := range s.successes(op) {
+		for _, name := range response.Get("headers").Names() {
+			headers = append(headers, derive.Header{Name: name})
+		}
+	}
+	return headers
+}
+
+func (s *spec) hasJSONSchema(op *operation) bool {
+	return slices.ContainsFunc(s.successes(op), func(response *node) bool {
+		body, isJSON := s.bodyOf(op, response)
+		return isJSON && body.schema != nil
+	})
+}
+
+// explainedStatuses start the statuses whose message reaches the model, and then those that may share their shape.
+var explainedStatuses = []string{"400", "409", "422", "4", "default"}
+
+// failureShapes returns the shapes of an operation's errors, in the order of explainedStatuses.
+func (s *spec) failureShapes(op *operation) []*derive.Shape {
+	var shapes []*derive.Shape
+	seen := slices.Clone(s.successes(op))
+	for _, status := range explainedStatuses {
+		for _, response := range s.responsesWith(op, status) {
+			if slices.Contains(seen, response) {
+				continue
+			}
+			seen = append(seen, response)
+			body, _ := s.bodyOf(op, response)
+			shapes = append(shapes, s.shapeOfBody(body))
+		}
+	}
+	return shapes
+}
+
+func firstErrorPlace(failures []*derive.Shape) string {
+	for _, failure := range failures {
+		if place := derive.ErrorPlace(failure); place != "" {
+			return place
+		}
+	}
+	return ""
+}
+
+// usualErrorPlace returns where most of the operations' errors have their message or, if none says, most of
+// the schemas that are named as errors. It is "" if there is no such place.
+func (s *spec) usualErrorPlace(all []*operation) string {
+	uses := map[string]int{}
+	for _, op := range all {
+		uses[firstErrorPlace(s.failureShapes(op))]++
+	}
+	delete(uses, "")
+
+	if len(uses) == 0 {
+		schemas := cmp.Or(s.root.Get("components").Get("schemas"), s.root.Get("definitions"))
+		for name, schema := range schemas.Members() {
+			if errorSchemaName.MatchString(name) {
+				uses[derive.ErrorPlace(s.shapeOf(schema))]++
+			}
+		}
+		delete(uses, "")
+	}
+
+	if len(uses) == 0 {
+		return ""
+	}
+	return mostFrequent(uses)
+}
+
+var errorSchemaName = regexp.MustCompile(`(?i)(error(response|model|body)?|problem(details?)?|\.status)$`)
+
+// countContract adds a derived contract to the result's figures, comments and notes.
+func (r *Result) countContract(op *operation, derived *writtenContract) {
+	figures := &r.Contracts
+	hasFields := derived.Result.Fields != nil
+	figures.Secrets += derived.Secrets
+	figures.WithJSONSchema += oneIf(derived.hasJSONSchema)
+	figures.Covered += oneIf(derived.hasJSONSchema && hasFields)
+	figures.WithFields += oneIf(hasFields)
+	figures.Lists += oneIf(derived.Result.Records != nil)
+	figures.Paged += oneIf(derived.Result.Page != nil)
+
+	r.Comments[derived.rules] = derived.Remarks
+	if hasFields {
+		r.Comments[derived.rules.Get("fields")] = derived.LeftOut
+	}
+	if len(derived.Remarks) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s: %s", op, strings.Join(derived.Remarks, " ")))
+	}
+}
+
+func oneIf(counts bool) int {
+	if counts {
+		return 1
+	}
+	return 0
+}
