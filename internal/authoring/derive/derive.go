@@ -7,6 +7,7 @@ package derive
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,6 +54,9 @@ type Contract struct {
 	Secrets int
 	// Remarks say what the reviewer must look at, each as a sentence.
 	Remarks []string
+
+	// hasNoRecord is whether the reply is a list of whose records nothing is known.
+	hasNoRecord bool
 }
 
 // Result derives the rules for an operation's replies.
@@ -73,7 +77,10 @@ func Result(op *Operation) *Contract {
 
 	var allowed *allowlist
 	if records == nil {
-		allowed = derived.addRecord(root, reply, arguments)
+		allowed = derived.addRecord(root, reply)
+		if finder.takesPosition && !op.IsWrite {
+			derived.remark("No page rule: an argument chooses a page, but it is not known of which list in the reply.")
+		}
 	} else {
 		allowed = derived.addList(op, root, records, arguments)
 	}
@@ -103,7 +110,7 @@ func rootSpot(path string) spot {
 }
 
 // addRecord derives the rules for a reply that is no list, and returns its allowlist.
-func (c *Contract) addRecord(root spot, reply *Shape, arguments arguments) *allowlist {
+func (c *Contract) addRecord(root spot, reply *Shape) *allowlist {
 	allowed := &allowlist{detail: oneRecord}
 	if !reply.IsSecret {
 		allowed.addValue(root, reply)
@@ -112,9 +119,6 @@ func (c *Contract) addRecord(root spot, reply *Shape, arguments arguments) *allo
 	c.Result.MaxText = allowed.fittingText(recordTextLimits, 1)
 	if reply.may(Array) {
 		c.Result.MaxText = allowed.fittingText(slices.Concat(recordTextLimits, listTextLimits), 1)
-	}
-	if arguments.takesPosition() {
-		c.remark("No page rule: an argument chooses a page, but no one list in the reply is known to be paged.")
 	}
 	return allowed
 }
@@ -126,6 +130,7 @@ func (c *Contract) addList(op *Operation, root spot, records *list, arguments ar
 	reply := op.Reply.flat()
 	finder := pageFinder{arguments: arguments, signs: findSigns(reply), headers: op.Headers, record: records.record}
 	c.Result.Records = new(records.at.String())
+	c.hasNoRecord = records.record.isUnknown()
 	c.addPage(op, finder.find())
 
 	allowed := &allowlist{detail: listedRecord}
@@ -189,6 +194,10 @@ func (c *Contract) addFields(op *Operation, allowed *allowlist, records *list) {
 
 	c.Secrets = len(allowed.omitted.secrets)
 	c.LeftOut = allowed.omitted.comment(allowed.fields, ownDepth)
+	if allowed.unknown != nil {
+		const format = "Of unknown kind, so an object there loses its members: %s"
+		c.LeftOut = append(c.LeftOut, fmt.Sprintf(format, listOf(allowed.unknown, maxOwnNames)))
+	}
 	for _, field := range allowed.fields {
 		c.Result.Fields = append(c.Result.Fields, cmp.Or(field.String(), onlyScalar))
 	}

@@ -11,7 +11,7 @@ import (
 func (l *allowlist) addList(root spot, reply *Shape, records *list, shown []*sign) {
 	each := root
 	each.at = records.at.Child(contract.EveryElement)
-	each.called = newName(root.called.joined + " " + records.called.joined)
+	each.called = root.called.unlessTold(records.called)
 	each.isCredential = root.isCredential || records.called.hasSecretStem()
 	if records.record.holdsSecret() || (records.record.may(Scalar) && records.called.namesSecret()) {
 		l.omitted.secrets = append(l.omitted.secrets, records.at)

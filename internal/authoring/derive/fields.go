@@ -1,8 +1,6 @@
 package derive
 
 import (
-	"slices"
-
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
@@ -18,8 +16,10 @@ type allowlist struct {
 	// undescribed lists the places that pass whole because they are all that the call is for, and nothing
 	// is known of them.
 	undescribed []jsontree.Pointer
-	omitted     omissions
-	texts       textCount
+	// unknown lists the other places of which nothing is known, and where only a scalar passes.
+	unknown []string
+	omitted omissions
+	texts   textCount
 }
 
 // spot is a place in the reply, with what its value is to the record.
@@ -51,6 +51,7 @@ func (l *allowlist) addValue(s spot, shape *Shape) {
 		l.add(s.at)
 		return
 	case shape.isUnknown():
+		l.unknown = append(l.unknown, s.at.String())
 		l.add(s.at.Child(contract.OnlyScalar))
 	case shape.is(Scalar) || shape.isListOfScalars():
 		l.add(s.at)
@@ -78,17 +79,18 @@ func (s *Shape) isUndescribed() bool {
 
 // addObject lists what is kept of some of an object's members, and notes the rest.
 func (l *allowlist) addObject(s spot, shape *Shape, members []field) {
-	recordName := newName(shape.TypeName + " " + s.called.joined)
+	record := newSubject(shape.TypeName, s.called)
 	s.isCredential = s.isCredential || s.called.hasSecretStem() || newName(shape.TypeName).hasSecretStem()
-	simple, nested := l.sortOut(s, members, recordName)
+	simple, nested := l.sortOut(s, members, record)
 
+	wrappers := wrappersAmong(s, simple, nested)
 	if s.level > 0 && hasID(simple) {
 		// This is another record, which a call of its own can read.
 		simple = l.detail.chooseIdentifiers(simple)
 		nested = nil
 	} else {
 		allowed := l.detail.levels[s.level]
-		nested = l.detail.chooseNested(s, simple, nested, allowed)
+		nested = l.detail.chooseNested(simple, nested, wrappers, allowed)
 		simple = l.detail.chooseSimple(simple, allowed)
 	}
 
@@ -96,15 +98,17 @@ func (l *allowlist) addObject(s spot, shape *Shape, members []field) {
 	note := l.omitted.begin(s.at)
 	for _, f := range simple {
 		kept[f.key] = l.addMember(s.below(f.field, false), f.shape)
-		l.texts.add(f)
+		if s.level == 0 {
+			l.texts.add(f)
+		}
 	}
 	for _, f := range nested {
 		if len(l.fields) < l.detail.maxFields {
-			kept[f.key] = l.addMember(s.below(f.field, isWrapper(s, simple, f.field)), f.shape)
+			kept[f.key] = l.addMember(s.below(f.field, wrappers[f.key]), f.shape)
 		}
 	}
 	for _, f := range members {
-		if !kept[f.key] && !s.hides(f, recordName) {
+		if !kept[f.key] && !s.hides(f, record) {
 			note.names = append(note.names, f.key)
 		}
 	}
@@ -128,17 +132,17 @@ func (s spot) below(f field, isWrapper bool) spot {
 	if isWrapper {
 		child.level = s.level
 		child.isPayload = s.isPayload && f.is(wrapperNames)
-		child.called = newName(s.called.joined + " " + f.joined)
+		child.called = s.called.unlessTold(f.name)
 	}
 	return child
 }
 
 // sortOut returns the members that may be kept, sorted by need. It notes those that are secret.
-func (l *allowlist) sortOut(s spot, members []field, recordName name) (simple, nested []rankedField) {
+func (l *allowlist) sortOut(s spot, members []field, record subject) (simple, nested []rankedField) {
 	policy := linkPolicy{isListed: l.detail.isListed, isNested: s.level > 0}
 	var open []field
 	for _, f := range members {
-		if s.hides(f, recordName) {
+		if s.hides(f, record) {
 			l.omitted.secrets = append(l.omitted.secrets, s.at.Child(f.key))
 			policy.hasSecret = true
 			continue
@@ -149,7 +153,7 @@ func (l *allowlist) sortOut(s spot, members []field, recordName name) (simple, n
 		open = append(open, f)
 	}
 
-	for _, f := range byNeed(open, recordName) {
+	for _, f := range byNeed(open, record) {
 		isHypermedia := f.isPlumbing() || (f.isLink() && !policy.keeps(f.field))
 		switch {
 		case isHypermedia || isWildcard(f.key):
@@ -163,11 +167,11 @@ func (l *allowlist) sortOut(s spot, members []field, recordName name) (simple, n
 }
 
 // hides reports whether a member of the object at this spot may be a secret.
-func (s spot) hides(f field, recordName name) bool {
-	isCardNumber := f.joined == "number" && slices.Contains(recordName.words, "card")
+func (s spot) hides(f field, record subject) bool {
+	isCardNumber := f.joined == "number" && record.is("card")
 	// Such a name is the content of a credential, unless it is an envelope with the record in it.
 	isContent := s.isCredential && f.is(contentOfSecret) && f.shape.Members == nil
-	return isCardNumber || isContent || f.isSecret()
+	return isCardNumber || isContent || f.isSecret
 }
 
 // isWildcard reports whether a member's name would stand for more than itself in a field.

@@ -18,16 +18,36 @@ var (
 	attributeNames = setOf(`attributes fields properties node source`)
 )
 
-// isWrapper reports whether a nested member holds the record's own members. simple holds those beside it.
-func isWrapper(s spot, simple []rankedField, f field) bool {
+// unlessTold returns the name of a wrapper or a list if that says what it holds, and else the name around it.
+func (n name) unlessTold(inner name) name {
+	isGeneric := inner.is(wrapperNames) || inner.is(attributeNames) || inner.is(recordNames)
+	if isGeneric || inner.joined == "" || inner.joined == "metadata" {
+		return n
+	}
+	return inner
+}
+
+// wrappersAmong returns the keys of the nested members that hold a record's own members.
+func wrappersAmong(s spot, simple, nested []rankedField) map[string]bool {
 	if s.level > 0 || len(s.at) > maxWrapperTokens {
-		return false
+		return nil
 	}
 
-	isAttributes := f.is(attributeNames) && f.key != "source"
-	isObjectMeta := f.joined == "metadata" && !hasID(simple) && f.shape.member("name") != nil
-	isInEnvelope := s.isPayload && !f.is(pagingParts) && !slices.ContainsFunc(simple, isRecordMember)
-	return f.shape.is(Object) && (isAttributes || isObjectMeta || isInEnvelope)
+	// Some records have their id and name in their metadata.
+	for _, f := range nested {
+		if f.joined == "metadata" && !hasID(simple) && f.shape.member("name") != nil {
+			return map[string]bool{f.key: true}
+		}
+	}
+
+	wrappers := map[string]bool{}
+	isEnvelope := s.isPayload && !slices.ContainsFunc(simple, isRecordMember)
+	for _, f := range nested {
+		isAttributes := f.is(attributeNames) && f.key != "source"
+		isInEnvelope := isEnvelope && !f.is(pagingParts)
+		wrappers[f.key] = f.shape.is(Object) && (isAttributes || isInEnvelope)
+	}
+	return wrappers
 }
 
 const maxWrapperTokens = 3
@@ -37,21 +57,21 @@ func isRecordMember(f rankedField) bool {
 }
 
 // chooseNested returns the nested members that fit an allowance, with the wrappers first.
-func (d detail) chooseNested(s spot, simple, nested []rankedField, allowed allowance) []rankedField {
+func (d detail) chooseNested(simple, nested []rankedField, wrappers map[string]bool, allowed allowance) []rankedField {
 	isCrowded := d.isListed && len(simple) > allowed.filled
 
-	var wrappers []rankedField
+	var first []rankedField
 	var others []rankedField
 	for _, f := range nested {
 		switch {
-		case isWrapper(s, simple, f.field):
-			wrappers = append(wrappers, f)
+		case wrappers[f.key]:
+			first = append(first, f)
 		case f.shape.isUndescribed():
 		case !isCrowded || f.isTelling():
 			others = append(others, f)
 		}
 	}
-	chosen := slices.Concat(wrappers, others)
+	chosen := slices.Concat(first, others)
 	return chosen[:min(len(chosen), allowed.nested)]
 }
 
@@ -61,7 +81,8 @@ func (f rankedField) isTelling() bool {
 	if object.is(Array) {
 		object = object.Element.flat()
 	}
+	record := newSubject(object.TypeName, f.name)
 	return f.rank <= rankContent || slices.ContainsFunc(object.fields(), func(inner field) bool {
-		return inner.rankIn(f.name) <= rankState
+		return inner.rankIn(record) <= rankState
 	})
 }

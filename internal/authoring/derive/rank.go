@@ -49,36 +49,61 @@ var (
 // longText is the length in bytes at which a text in a sample is taken for prose, whatever its name.
 const longText = 200
 
-// rankIn judges a member of a record whose type has a name, such as order in order_id.
-func (f field) rankIn(recordName name) rank {
+// subject holds what a record is called, by its type and by its place, with the words of each name joined.
+type subject []string
+
+// typeSuffixes say how a type is used, and not what it stands for.
+var typeSuffixes = setOf(`response dto model resource out output read schema view entity info simple summary
+	detail details public item object`)
+
+func newSubject(typeName string, called name) subject {
+	words := newName(typeName).words
+	for len(words) > 0 && typeSuffixes[words[len(words)-1]] {
+		words = words[:len(words)-1]
+	}
+	return subject{strings.Join(words, ""), called.joined, strings.TrimSuffix(called.joined, "s")}
+}
+
+// is reports whether a record is of some kind, as a PurchaseOrder is an order.
+func (s subject) is(kind string) bool {
+	return kind != "" && slices.ContainsFunc(s, func(name string) bool {
+		return strings.HasSuffix(name, kind)
+	})
+}
+
+// rankIn judges a member of a record.
+func (f field) rankIn(record subject) rank {
 	switch {
 	case f.shape.IsDeprecated:
 		return rankDeprecated
-	case f.isID(recordName):
+	case f.isID(record):
 		return rankID
-	case slices.Contains(nameNames, f.joined) || f.isOwn(recordName, "name"):
+	case slices.Contains(nameNames, f.joined) || f.isOwn(record, "name") || f.isOwn(record, "displayname"):
 		return rankName
-	case f.without(flagPrefixes).is(stateNames) || f.isOwn(recordName, "status") || f.isOwn(recordName, "state"):
+	case f.without(flagPrefixes).is(stateNames) || f.isOwn(record, "status") || f.isOwn(record, "state"):
 		return rankState
 	case f.is(amountNames) || f.is(contentNames) || f.is(proseWords):
 		return rankContent
 	case f.isTime():
 		return rankTime
-	case f.endsIn(relatedWords) || f.endsIn(stateNames) || f.has(amountNames) || f.endsIn(contentNames):
+	case f.endsIn(stateNames):
+		return rankRelated
+	case !f.shape.is(Boolean) && (f.endsIn(relatedWords) || f.has(amountNames) || f.endsIn(contentNames)):
 		return rankRelated
 	default:
 		return rankOther
 	}
 }
 
-func (f field) isID(recordName name) bool {
-	isNamedSo := slices.Contains(idNames, f.joined) || f.isOwn(recordName, "id")
+func (f field) isID(record subject) bool {
+	isNamedSo := slices.Contains(idNames, f.joined) || f.isOwn(record, "id")
 	return isNamedSo && f.shape.may(Text|Number)
 }
 
 // isOwn reports whether a member is named for its record, as dag_id and dag_display_name are in a DagResponse.
-func (f field) isOwn(recordName name, lastWord string) bool {
-	return len(f.words) > 1 && f.lastWord() == lastWord && strings.Contains(recordName.joined, f.words[0])
+func (f field) isOwn(record subject, ending string) bool {
+	kind, endsSo := strings.CutSuffix(f.joined, ending)
+	return endsSo && len(f.words) > 1 && record.is(kind)
 }
 
 // isTime reports whether a member holds a date or a time.
@@ -109,10 +134,10 @@ type rankedField struct {
 }
 
 // byNeed ranks some members, and sorts them by it. Otherwise they keep their order.
-func byNeed(fields []field, recordName name) []rankedField {
+func byNeed(fields []field, record subject) []rankedField {
 	ranked := make([]rankedField, len(fields))
 	for i, f := range fields {
-		ranked[i] = rankedField{field: f, rank: f.rankIn(recordName)}
+		ranked[i] = rankedField{field: f, rank: f.rankIn(record)}
 	}
 
 	slices.SortStableFunc(ranked, func(a, b rankedField) int {
@@ -125,7 +150,10 @@ func byNeed(fields []field, recordName name) []rankedField {
 func (f rankedField) placeInRank() int {
 	switch f.rank {
 	case rankID:
-		// A record's own id, such as order_id, is not in the list and so comes first.
+		// An id that is named for its record, such as order_id, is not in the list and follows a plain one.
+		if !slices.Contains(idNames, f.joined) {
+			return 1
+		}
 		return slices.Index(idNames, f.joined)
 	case rankName:
 		return slices.Index(nameNames, f.joined)
@@ -135,11 +163,19 @@ func (f rankedField) placeInRank() int {
 		}
 		return 1
 	default:
-		// One value says more than a list of unknown length.
-		if f.shape.is(Array) {
-			return 1
-		}
+		return f.placeByShape()
+	}
+}
+
+// placeByShape puts first what every record has. Then one value says more than a list of unknown length.
+func (f field) placeByShape() int {
+	switch {
+	case f.required && !f.shape.may(Null):
 		return 0
+	case !f.shape.is(Array):
+		return 1
+	default:
+		return 2
 	}
 }
 

@@ -92,6 +92,7 @@ func (s *sampler) read(t *tally, depth int) {
 		t.shape.Kinds |= Null
 	default:
 		t.shape.Kinds |= Boolean
+		t.shape.Example = token.String()
 	}
 }
 
@@ -159,7 +160,7 @@ func (t *tally) finish() *Shape {
 		member := t.members[name]
 		memberShape := member.finish()
 		if isMap || dataName.MatchString(name) {
-			memberShape.IsSecret = memberShape.IsSecret || newField(name, memberShape).isSecret()
+			memberShape.IsSecret = memberShape.IsSecret || newField(name, memberShape).isSecret
 			others = append(others, memberShape)
 			continue
 		}

@@ -10,15 +10,19 @@ import (
 // more. So these rules lean to leaving out.
 
 var (
-	// secretStem matches the joined words of a name, so that it finds accesstoken as well as access_token.
-	secretStem = regexp.MustCompile(`passw(or)?d|passphrase|passcode|secret|token|credential|apikey|` +
-		`(private|priv|access|auth|signing|encryption|master|license|licence|shared|session|client|consumer|` +
-		`app|application|account|activation|recovery|stream|write|admin|primary|secondary|subscription)keys?(id|data)?$|` +
-		`privatekey|connection(string|uri|url)|` +
-		`(recovery|backup|auth|authorization|verification|security|access|reset|device|mfa|otp)codes?$|` +
-		`session(id)?$|(card|account)number$|socialsecurity|seedphrase|kubeconfig|webhookurl$`)
-	// harmlessStem matches ordinary words that hold a secretStem.
-	harmlessStem = regexp.MustCompile(`secretar|tokeni[sz]|passwordless`)
+	// secretStems are looked for anywhere in the joined words of a name, so that accesstoken is found too.
+	secretStems = strings.Fields(`password passwd passphrase passcode secret token credential apikey privatekey
+		connectionstring connectionuri connectionurl socialsecurity seedphrase kubeconfig`)
+	// withoutHarmless takes out the ordinary words that hold one of those.
+	withoutHarmless = strings.NewReplacer("secretar", " ", "tokeniz", " ", "tokenis", " ", "passwordless", " ")
+
+	// secretEndings end the joined words of a name.
+	secretEndings = slices.Concat(
+		combine(`priv access auth signing encryption master license licence shared session client consumer app
+			application account activation recovery stream write admin subscription`, `key keys keyid keydata`),
+		combine(`recovery backup auth authorization verification security access reset device mfa`, `code codes`),
+		strings.Fields(`session sessionid cardnumber accountnumber webhookurl`),
+	)
 
 	secretWords = setOf(`pwd pw jwt bearer cookie cookies otp totp hmac psk dsn salt ssn cvv cvc mnemonic`)
 	secretNames = setOf(`pass pin pincode auth authorization authorizationheader authheader signature nonce`)
@@ -30,15 +34,15 @@ var (
 	contentOfSecret = setOf(`key value values data stringdata plaintext content code raw hash sha1 rawkey fullkey`)
 )
 
-// isSecret reports whether a member may hold a secret, by its name or by what its schema says.
-func (f field) isSecret() bool {
+// mayBeSecret reports whether a member may hold a secret, by its name or by what its schema says.
+func (f field) mayBeSecret() bool {
 	if f.shape.holdsSecret() {
 		return true
 	}
 
 	isTime := f.shape.is(Text) && f.isTime()
 	isFigure := f.shape.is(Number) && f.endsIn(aboutSecret)
-	if isTime || isFigure || f.namesNextPage() {
+	if isTime || isFigure || f.is(pagingTokens) {
 		return false
 	}
 	// A session or an authorization that is an object is a record like any other.
@@ -60,14 +64,26 @@ func (n name) namesSecret() bool {
 }
 
 func (n name) hasSecretStem() bool {
-	return secretStem.MatchString(n.joined) && secretStem.MatchString(harmlessStem.ReplaceAllString(n.joined, " "))
+	hasStem := slices.ContainsFunc(secretStems, func(stem string) bool {
+		return strings.Contains(n.joined, stem) && strings.Contains(withoutHarmless.Replace(n.joined), stem)
+	})
+	return hasStem || slices.ContainsFunc(secretEndings, func(ending string) bool {
+		return strings.HasSuffix(n.joined, ending)
+	})
 }
 
-var pagingToken = regexp.MustCompile(`^(next|nextpage|continuation|pagination|page)token$`)
-
-func (n name) namesNextPage() bool {
-	return pagingToken.MatchString(n.joined)
+// combine returns each word of one list joined with each word of another.
+func combine(firsts, seconds string) []string {
+	var combined []string
+	for first := range strings.FieldsSeq(firsts) {
+		for second := range strings.FieldsSeq(seconds) {
+			combined = append(combined, first+second)
+		}
+	}
+	return combined
 }
+
+var pagingTokens = setOf(`nexttoken nextpagetoken continuationtoken paginationtoken pagetoken`)
 
 // secretValue matches a JWT, a private key, a URL with a password, and the keys of well-known makes.
 var secretValue = regexp.MustCompile(`^eyJ[\w-]+\.eyJ[\w-]+\.|^\s*-----BEGIN [A-Z ]*PRIVATE KEY|` +

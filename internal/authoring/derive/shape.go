@@ -58,8 +58,9 @@ type Shape struct {
 
 	// describe is set in place of all else for a shape that is worked out only when it is needed.
 	describe func() *Shape
-	// merged caches what flat returns.
+	// merged caches what flat returns, and judged what allFields does.
 	merged *Shape
+	judged []field
 }
 
 // Member is a named member of an object.

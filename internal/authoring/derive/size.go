@@ -7,7 +7,7 @@ import (
 	"toolgate/internal/contract"
 )
 
-// textCount counts the texts of one record that max_text may have to cut.
+// textCount counts a record's own texts that max_text may have to cut.
 type textCount struct {
 	// prose counts those that are likely to be long, and free those that merely can be.
 	prose int
@@ -34,7 +34,7 @@ const (
 	// unpagedRecords is how long a list is taken to be if no argument bounds it.
 	unpagedRecords = 25
 	// longestFreeText is what a text that is no prose is taken to reach.
-	longestFreeText = 500
+	longestFreeText = 255
 )
 
 // The values of max_text to choose from, the largest first.
@@ -68,7 +68,10 @@ func (l *allowlist) fittingPage(size *argument) (int, bool) {
 	}
 
 	fitting := contract.DefaultMaxBytes / l.recordBytes(slices.Min(listTextLimits))
-	records := min(usualPageSize, max(fitting, 1))
+	records := usualPageSize
+	for records > max(fitting, 1) {
+		records /= 2
+	}
 	if byDefault, ok := size.number("default"); ok && byDefault > 0 {
 		records = min(records, byDefault)
 	}

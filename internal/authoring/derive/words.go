@@ -88,37 +88,3 @@ func setOf(list string) wordSet {
 	}
 	return set
 }
-
-// field is a member of an object, ready to be judged.
-type field struct {
-	name
-	// key is the name as the reply spells it.
-	key string
-	// shape is flat.
-	shape    *Shape
-	required bool
-}
-
-func newField(key string, shape *Shape) field {
-	return field{name: newName(key), key: key, shape: shape.flat()}
-}
-
-// allFields returns the members of a flat shape.
-func (s *Shape) allFields() []field {
-	fields := make([]field, len(s.Members))
-	for i, member := range s.Members {
-		fields[i] = newField(member.Name, member.Shape)
-		fields[i].required = member.Required
-	}
-	return fields
-}
-
-// fields is allFields without those that only an example has, where a schema claims to list them all.
-func (s *Shape) fields() []field {
-	if s.IsSample || s.IsOpen {
-		return s.allFields()
-	}
-	return slices.DeleteFunc(s.allFields(), func(f field) bool {
-		return f.shape.IsSample
-	})
-}

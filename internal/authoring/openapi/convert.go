@@ -33,6 +33,53 @@ func (s *spec) convert(op *operation, service *node, options Options, contracts 
 	if err != nil {
 		return nil, err
 	}
+
+	// Lint takes longer than all else, and nearly every operation passes it at once.
+	if contracts != nil {
+		converted, err := s.convertAtOnce(op, service, options, contracts, in)
+		if converted != nil || err != nil {
+			return converted, err
+		}
+	}
+
+	written, err := s.writeOperation(op, in, options)
+	if err != nil {
+		return nil, err
+	}
+	converted := &conversion{written: written}
+	converted.contract, err = passLint(service, written, in)
+	if err == nil && contracts != nil {
+		// Now that lint has removed what it refuses, no rule can name such an argument.
+		converted.derived = contracts.addResult(op, written, in)
+		converted.contract, err = passLint(service, written, in)
+	}
+	converted.leftOut = in.leftOut
+	return converted, err
+}
+
+// convertAtOnce writes an operation with its result rules. It returns nil if lint finds a fault in that.
+func (s *spec) convertAtOnce(
+	op *operation,
+	service *node,
+	options Options,
+	contracts *contractWriter,
+	in *input,
+) (*conversion, error) {
+	written, err := s.writeOperation(op, in, options)
+	if err != nil {
+		return nil, err
+	}
+	derived := contracts.addResult(op, written, in)
+
+	doc, _ := lint.Parse(documentOf(service, written))
+	if doc == nil {
+		return nil, nil
+	}
+	return &conversion{written: written, contract: doc.Contract(0), leftOut: in.leftOut, derived: derived}, nil
+}
+
+// writeOperation returns an operation as the document has it, without result rules.
+func (s *spec) writeOperation(op *operation, in *input, options Options) (*node, error) {
 	inputSchema, err := s.writeInputSchema(in.args)
 	if err != nil {
 		return nil, err
@@ -59,26 +106,19 @@ func (s *spec) convert(op *operation, service *node, options Options, contracts 
 		written.Add("params", params)
 	}
 
-	checked, err := passLint(service, written, in)
-	if err != nil {
-		return nil, err
-	}
-	converted := &conversion{written: written, contract: checked, leftOut: in.leftOut}
-	if contracts == nil {
-		return converted, nil
-	}
+	return written, nil
+}
 
-	// This comes after lint has removed what it refuses, so that no rule names such an argument.
-	converted.derived = contracts.addResult(op, written, in)
-	converted.contract, err = passLint(service, written, in)
-	return converted, err
+// documentOf returns a document that has only one operation.
+func documentOf(service, written *node) *node {
+	return service.Copy().Add("operations", jsontree.NewArray(written))
 }
 
 // passLint checks a written operation as the admin API will, in a document of its own. It removes
 // what lint refuses if the operation can do without it, and checks again. If nothing can be removed,
 // the first fault is its error.
 func passLint(service, written *node, in *input) (*contract.Contract, error) {
-	document := service.Copy().Add("operations", jsontree.NewArray(written))
+	document := documentOf(service, written)
 	for {
 		doc, report := lint.Parse(document)
 		if doc != nil {

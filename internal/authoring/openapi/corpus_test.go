@@ -60,11 +60,13 @@ func countDescribed(result *openapi.Result) int {
 	return count
 }
 
-// BenchmarkLargestFile measures a whole import, up to the YAML that the command would write.
+// BenchmarkLargestFile measures a whole import with contracts, up to the YAML that the command would write.
 func BenchmarkLargestFile(b *testing.B) {
 	path := largestFile(b, rig.Corpus(b))
+	options := everything
+	options.Contracts = true
 	for b.Loop() {
-		result, err := openapi.Import(path, everything)
+		result, err := openapi.Import(path, options)
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -62,6 +62,9 @@ func (g *Gateway) run(
 	record.Subject = audit.Subject(p.Contract().Operation.Audit, p.Arguments())
 
 	end := g.execute(ctx, trace, p, record)
+	if !call.isTrial() {
+		end.exchange = nil
+	}
 	return g.finish(ctx, trace, record, found, end)
 }
 
@@ -143,7 +146,9 @@ func (g *Gateway) execute(ctx context.Context, trace upstream.Trace, p *plan.Pla
 
 	// 9. Check the result. The model gets what the contract allows of the reply, or none of it.
 	checked, failure := result.Check(p.Contract(), p.Arguments(), &attempt.Reply)
-	return sent(p, attempt, checked, failure)
+	end := sent(p, attempt, checked, failure)
+	end.exchange = &Exchange{Plan: p, Reply: &attempt.Reply}
+	return end
 }
 
 // finish is step 10. It releases nothing that it could not record.
@@ -169,6 +174,7 @@ func (g *Gateway) finish(
 		Err:           end.failureForModel(),
 		ReadAt:        end.readAt,
 		CallerHasTool: callerHasTool,
+		Exchange:      end.exchange,
 	}
 	if callerHasTool {
 		outcome.title = titleOf(found)

@@ -22,6 +22,8 @@ type ending struct {
 	result  *result.Result
 	failure *toolerr.Error
 
+	// exchange is nil if the upstream did not answer.
+	exchange *Exchange
 	// status is the upstream's, or 0 if it did not answer.
 	status int
 	readAt time.Time
@@ -100,6 +102,7 @@ func (e ending) unrecorded(err error) ending {
 	reason := fmt.Sprintf("the call ended %s, but could not be recorded: %v", e.code(), err)
 	e.failure = toolerr.GatewayFailure(reason)
 	e.result = nil
+	e.exchange = nil
 	return e
 }
 

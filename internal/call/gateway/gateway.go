@@ -76,6 +76,8 @@ type Outcome struct {
 	// CallerHasTool is whether the tool exists for the caller. If it does not, they must be told nothing
 	// of the outcome.
 	CallerHasTool bool
+	// Exchange is set only for a trial that the upstream answered.
+	Exchange *Exchange
 	// title is the service's. It is set only if the caller has the tool.
 	title string
 }

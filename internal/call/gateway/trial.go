@@ -6,6 +6,8 @@ import (
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/refusal"
+	"toolgate/internal/call/plan"
+	"toolgate/internal/call/result"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/catalog"
 )
@@ -21,6 +23,13 @@ type Trial struct {
 	As contract.Persona
 	// Write confirms that the admin means to run a write, which really happens.
 	Write bool
+}
+
+// Exchange is what a trial sent and what came back, before any result rule. It is there to be learnt from,
+// and no value in the reply may leave the gateway.
+type Exchange struct {
+	Plan  *plan.Plan
+	Reply *result.Reply
 }
 
 // Try runs a trial. It takes every step of a call but the quota, and its record names the admin.

@@ -15,9 +15,10 @@ import (
 // tryOptions is the flags of `try`.
 type tryOptions struct {
 	// as has all but its claims.
-	as     contract.Persona
-	claims []string
-	write  bool
+	as      contract.Persona
+	claims  []string
+	write   bool
+	suggest bool
 }
 
 func (c *cli) tryCommand() *cobra.Command {
@@ -43,6 +44,7 @@ func (c *cli) tryCommand() *cobra.Command {
 	flags.StringVar(&options.as.User, "user", "", "the caller to stand in for (default: yourself)")
 	addPersonaFlags(cmd, &options.as, &options.claims)
 	flags.BoolVar(&options.write, "write", false, "run it even if it is a write, which really happens")
+	flags.BoolVar(&options.suggest, "suggest", false, "print result rules that are derived from the reply, instead")
 	return cmd
 }
 
@@ -56,7 +58,13 @@ func (o tryOptions) trial(operation, argumentsText string) (wire.TryRequest, err
 	if err != nil {
 		return wire.TryRequest{}, err
 	}
-	return wire.TryRequest{Operation: operation, Arguments: arguments, As: o.as, Write: o.write}, nil
+	return wire.TryRequest{
+		Operation: operation,
+		Arguments: arguments,
+		As:        o.as,
+		Write:     o.write,
+		Suggest:   o.suggest,
+	}, nil
 }
 
 func (c *cli) try(ctx context.Context, ref wire.Ref, trial wire.TryRequest) error {
@@ -67,6 +75,9 @@ func (c *cli) try(ctx context.Context, ref wire.Ref, trial wire.TryRequest) erro
 	}
 	if err != nil {
 		return err
+	}
+	if trial.Suggest {
+		return c.printSuggestion(tried)
 	}
 
 	c.sayTried(tried)

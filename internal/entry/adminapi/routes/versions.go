@@ -149,7 +149,17 @@ func (rt routes) try(r *adminapi.Request) (adminapi.Reply, error) {
 	if err != nil {
 		return adminapi.Reply{}, err
 	}
-	return adminapi.OK(wireTryResult(outcome))
+
+	tried := wireTryResult(outcome)
+	if body.Suggest && outcome.Exchange != nil {
+		suggestion := actions.Suggest(outcome.Exchange)
+		tried.Suggestion = &wire.Suggestion{
+			Result:  suggestion.Rules,
+			LeftOut: suggestion.LeftOut,
+			Remarks: suggestion.Remarks,
+		}
+	}
+	return adminapi.OK(tried)
 }
 
 func wireTryResult(outcome *gateway.Outcome) wire.TryResult {

@@ -87,6 +87,8 @@ type TryRequest struct {
 	Arguments *jsontree.Value  `json:"arguments,omitzero"`
 	As        contract.Persona `json:"as,omitzero"`
 	Write     bool             `json:"write,omitzero"`
+	// Suggest asks for result rules that are derived from the reply.
+	Suggest bool `json:"suggest,omitzero"`
 }
 
 // TryResult is what a model would have got, and the true reason of a failure, which it would not.
@@ -103,4 +105,16 @@ type TryResult struct {
 	NextPage *jsontree.Value `json:"next_page,omitzero"`
 	// Headers holds the reply's headers that the model would read.
 	Headers *jsontree.Value `json:"headers,omitzero"`
+	// Suggestion is there if it was asked for and the upstream answered, even if the call then failed.
+	Suggestion *Suggestion `json:"suggestion,omitzero"`
+}
+
+// Suggestion is what was derived from a trial's reply. It holds names from that reply, and no value.
+type Suggestion struct {
+	// Result is an operation's result. It is absent if the reply is of no use, and Remarks then says why.
+	Result *jsontree.Value `json:"result,omitzero"`
+	// LeftOut holds lines that name what the fields leave out.
+	LeftOut []string `json:"left_out"`
+	// Remarks say what the reviewer must look at.
+	Remarks []string `json:"remarks"`
 }
