@@ -79,17 +79,25 @@ func manyFields(format string) string {
 	return "fields: [" + strings.Join(fields, ",") + "]"
 }
 
+const pagingArguments = "input_schema: {properties: {p: {}, at: {type: integer}}}, params: {at: {in: none}}, "
+
 // ruleChoices holds the choices for each part of a result's rules.
 var ruleChoices = [][]string{
 	{
 		"", "fields: [/a]", "fields: [/b]", "fields: [/a/*]", "fields: [/a/*/a/*/a, /a/0/b]", "fields: [/a/a/b]",
 		"fields: [" + strings.Repeat("/a", 1000) + "/b]", manyFields("/a/k%d"), manyFields("/a/*/k%d"),
+		`fields: ["/{*}/{*}/{scalar}", "/a/{scalar}", "/a/*/{scalar}"]`,
 	},
 	{
 		"", "", "lookup: true", "records: /a", "fresh: {at: /a, max_age_s: 1}",
 		"records: /a, page: {style: cursor, argument: p, next: /a}",
 		"records: /a, page: {style: offset, argument: p}",
+		"records: /a, page: {style: slice, argument: at}",
+		"records: /a, page: {style: link, argument: p, next: /a/0}",
+		"records: /a, page: {style: cursor, argument: p, last: /a}",
 	},
+	{"", "", "max_text: 10", "max_text: 393216"},
+	{"", "", "", "fails_if: {at: /a}", "fails_if: {at: /a, equals: [1]}"},
 	{"", "error: /a", "error: /a/a/a"},
 	{"", "max_bytes: 393216"},
 	{
@@ -120,7 +128,7 @@ func TestMemoryOfACheckGrowsWithTheReply(t *testing.T) {
 			}
 		}
 		if contracts[rules] == nil {
-			contracts[rules] = contracttest.Compile(t, "input_schema: {properties: {p: {}}}, result: {"+rules+"}")
+			contracts[rules] = contracttest.Compile(t, pagingArguments+"result: {"+rules+"}")
 		}
 		c := contracts[rules]
 
@@ -167,5 +175,61 @@ func TestMemoryOfALargeErrorIsOnlyItsMessage(t *testing.T) {
 			}
 			t.Logf("%s, %s: %d KiB", filled.unit, cmp.Or(rules, "no rule"), allocated>>10)
 		}
+	}
+}
+
+// The property above seldom draws one rule with the largest reply, so this gives each of these every filling.
+func TestMemoryOfCutsSlicesAndFailuresAtTheLargestReply(t *testing.T) {
+	var contracts []*contract.Compiled
+	for _, rules := range []string{
+		"max_text: 10",
+		"max_text: 393216, max_bytes: 393216",
+		`fields: ["/a/{*}/{scalar}", "/a/*/{scalar}", "/a/{scalar}"]`,
+		sliced,
+		sliced + "records: /a, max_text: 10",
+		"fails_if: {at: /a}, error: /a",
+		"fails_if: {at: /a, equals: [x]}",
+		"fails_if: {header: X-0}, error: /a, headers: [X-0, X-1, X-2, X-3, X-4, X-5, X-6, X-7, " +
+			"X-8, X-9, X-10, X-11, X-12, X-13, X-14, X-15]",
+	} {
+		contracts = append(contracts, contracttest.Compile(t, pagingArguments+"result: {"+rules+"}"))
+	}
+
+	most := 0
+	for _, filled := range fillings {
+		reply := newReply(http.StatusOK, `{"a":`+filled.text(contract.MaxReplyBytes-64<<10)+"}")
+		reply.Header.Set("Content-Type", "text/plain; charset=windows-1252")
+		reply.Secrets = []string{credential}
+		for i := range 16 {
+			reply.Header.Set(fmt.Sprint("X-", i), strings.Repeat("%2541&amp;k3yabc0", 120))
+		}
+
+		for i, c := range contracts {
+			allocated := contracttest.Allocated(func() {
+				_, _ = result.Check(c, nil, reply)
+			})
+			if allocated > perReplyByte*len(reply.Body)+fixedBytes {
+				t.Errorf("%.20s took %d bytes under the rules at %d", filled.unit, allocated, i)
+			}
+			most = max(most, allocated)
+		}
+	}
+	t.Logf("the most for one reply was %d MiB", most>>20)
+}
+
+func TestMemoryOfACutStringIsOnlyWhatIsKept(t *testing.T) {
+	long := strings.Repeat(`漢\n`, 7<<20/5)
+	for _, body := range []string{`{"a":["` + long + `"]}`, long} {
+		c := contracttest.Compile(t, "result: {max_text: 2000}")
+		reply := newReply(http.StatusOK, body)
+
+		var got string
+		allocated := contracttest.Allocated(func() {
+			got = outcome(c, nil, reply)
+		})
+		if allocated > 1<<20 || !strings.Contains(got, "characters cut") {
+			t.Errorf("%d bytes for %.100s", allocated, got)
+		}
+		t.Logf("%d KiB", allocated>>10)
 	}
 }

@@ -12,9 +12,12 @@ import (
 	"toolgate/internal/contract"
 )
 
-// maxHeaderBytes bounds a header's value. A longer one is left out, as a part of an address or an id is a
-// wrong one.
-const maxHeaderBytes = 2048
+// These bound one header's value, and all of them together. A header that does not fit is left out, as a
+// part of an address or an id is a wrong one.
+const (
+	maxHeaderBytes     = 2 << 10
+	maxAllHeadersBytes = 8 << 10
+)
 
 const locationHeader = "Location"
 
@@ -24,11 +27,14 @@ var userInfo = regexp.MustCompile(`//[^/?#\s<>]*@`)
 // visibleHeaders returns the headers of a success that the model may read, or nil.
 func visibleHeaders(c *contract.Compiled, args *jsontree.Value, reply *Reply) *jsontree.Value {
 	headers := jsontree.NewObject()
+	room := maxAllHeadersBytes
 	show := func(name, value string) {
-		if c.MayShowHeader(name) && isShowable(name, value) {
-			value = userInfo.ReplaceAllString(value, "//")
-			headers.Set(name, jsontree.NewString(redact.Hide(value, reply.Secrets, harmless(c, args))))
+		if len(value) > room || !c.MayShowHeader(name) || !isShowable(name, value) {
+			return
 		}
+		room -= len(value)
+		value = userInfo.ReplaceAllString(value, "//")
+		headers.Set(name, jsontree.NewString(redact.Hide(value, reply.Secrets, harmless(c, args))))
 	}
 
 	for _, name := range c.Operation.Result.Headers {

@@ -18,15 +18,12 @@ func cutReply(c *contract.Compiled, text []byte) ([]byte, *toolerr.Error) {
 		return keepFields(c, nil, body, nil)
 	}
 
-	end := 0
-	for range c.Operation.Result.MaxText {
-		_, size := utf8.DecodeRune(text[end:])
-		end += size
-	}
-	if end == len(text) {
+	most := c.Operation.Result.MaxText
+	end, characters := measure(text, most, plainCharacterSize)
+	if characters <= most {
 		return text, nil
 	}
-	return slices.Concat(text[:end], cutMarker(utf8.RuneCount(text[end:]))), nil
+	return slices.Concat(text[:end], cutMarker(characters-most)), nil
 }
 
 // cutString returns a JSON string with at most so many characters, and a marker if it had more.
@@ -36,27 +33,35 @@ func cutString(quoted jsontext.Value, most int) jsontext.Value {
 		return quoted
 	}
 
-	end := 0
-	characters := 0
-	for at := 0; at < len(content); characters++ {
-		at += characterSize(content[at:])
-		if characters < most {
-			end = at
-		}
-	}
+	end, characters := measure(content, most, quotedCharacterSize)
 	if characters <= most {
 		return quoted
 	}
 	return slices.Concat([]byte(`"`), content[:end], cutMarker(characters-most), []byte(`"`))
 }
 
-// characterSize returns how many bytes the first character of a JSON string's content is written in. Half
-// of a surrogate pair is known to be followed by the other half.
-func characterSize(content []byte) int {
+// measure returns the byte at which a text's first so many characters end, and how many it has in all.
+func measure(text []byte, first int, sizeOf func([]byte) int) (end, characters int) {
+	for at := 0; at < len(text); characters++ {
+		at += sizeOf(text[at:])
+		if characters < first {
+			end = at
+		}
+	}
+	return end, characters
+}
+
+func plainCharacterSize(text []byte) int {
+	_, size := utf8.DecodeRune(text)
+	return size
+}
+
+// quotedCharacterSize returns how many bytes the first character of a JSON string's content is written in.
+// Half of a surrogate pair is known to be followed by the other half.
+func quotedCharacterSize(content []byte) int {
 	switch {
 	case content[0] != '\\':
-		_, size := utf8.DecodeRune(content)
-		return size
+		return plainCharacterSize(content)
 	case content[1] != 'u':
 		return len(`\n`)
 	case utf16.IsSurrogate(escapedRune(content)):

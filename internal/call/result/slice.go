@@ -118,8 +118,9 @@ func decodeFile(reply *Reply) (*Result, *toolerr.Error) {
 	}
 
 	_, hasMark := markOf(reply.Body)
-	mayBeUTF8 := hasMark || decoded.MediaType == anyBytes
-	if mayBeUTF8 && utf8.Valid(reply.Body) && bytes.IndexByte(reply.Body, 0) < 0 {
+	mayBeMislabelled := decoded.MediaType == anyBytes && bytes.IndexByte(reply.Body, 0) < 0
+	mayBeUTF8 := hasMark || mayBeMislabelled
+	if mayBeUTF8 && utf8.Valid(reply.Body) {
 		return &Result{Data: reply.Body}, nil
 	}
 	return decoded, nil
