@@ -49,6 +49,17 @@ func TestRealFilesImport(t *testing.T) {
 	}
 }
 
+func TestRealFilesAgreeWithWhatWasImportedFromThem(t *testing.T) {
+	for _, path := range rig.Corpus(t) {
+		if strings.Contains(filepath.Base(path), "webhook") {
+			continue
+		}
+		for _, finding := range disagreements(t, mustImport(t, path, everything).Document, path) {
+			t.Errorf("%s: %s", filepath.Base(path), finding)
+		}
+	}
+}
+
 // countDescribed counts a spec's operations. Webhooks are left out, as no tool could stand for one.
 func countDescribed(result *openapi.Result) int {
 	count := result.Imported

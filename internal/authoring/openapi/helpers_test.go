@@ -115,7 +115,11 @@ type importTest struct {
 func (test importTest) outcome(t *testing.T) string {
 	path := writeSpec(t, test.spec)
 	if !test.isRefused {
-		return outcome(mustImport(t, path, openapi.Options{}))
+		result := mustImport(t, path, openapi.Options{})
+		for _, finding := range disagreements(t, result.Document, path) {
+			t.Errorf("the import disagrees with its own spec: %s", finding)
+		}
+		return outcome(result)
 	}
 
 	_, err := openapi.Import(path, openapi.Options{Service: "s"})

@@ -12,6 +12,7 @@ import (
 
 	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/authoring/lint"
+	"toolgate/internal/authoring/openapi"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/adminapi/wire"
@@ -42,7 +43,9 @@ func (f fileFinding) String() string {
 // lintedFile is a service file, checked. Its findings are in the order of their lines.
 type lintedFile struct {
 	// doc is nil if there are errors.
-	doc      *contract.Document
+	doc *contract.Document
+	// tree is the file's content, with its lines.
+	tree     *jsontree.Value
 	errors   []fileFinding
 	warnings []fileFinding
 }
@@ -65,6 +68,7 @@ func lintFile(path string) lintedFile {
 	doc, report := lint.Parse(tree)
 	return lintedFile{
 		doc:      doc,
+		tree:     tree,
 		errors:   locate(firstFaults(report.Faults), severityError, path, tree),
 		warnings: locate(report.Warnings, severityWarning, path, tree),
 	}
@@ -108,24 +112,55 @@ func (c *cli) warnOf(findings []fileFinding) {
 }
 
 func (c *cli) lintCommand() *cobra.Command {
-	return &cobra.Command{
+	var spec string
+	cmd := &cobra.Command{
 		Use:   "lint FILE...",
-		Short: "Check service files, offline",
+		Short: "Check service files, with no gateway",
 		Args:  cobra.RangeArgs(1, maxFiles),
-		RunE:  c.run(c.lint),
 	}
+	cmd.RunE = c.run(func(_ context.Context, paths []string) error {
+		if cmd.Flags().Changed("against") {
+			return c.lintAgainst(paths, spec)
+		}
+		return c.lint(paths, nil)
+	})
+	cmd.Flags().StringVar(&spec, "against", "", "also compare with the OpenAPI file `SPEC`. "+specHelp)
+	return cmd
 }
 
-func (c *cli) lint(_ context.Context, paths []string) error {
+func (c *cli) lintAgainst(paths []string, spec string) error {
+	if spec == "" {
+		return usagef("--against is empty. %s", specHelp)
+	}
+
+	endOnSignal()
+	baseline, err := openapi.OpenBaseline(spec)
+	if err != nil {
+		return err
+	}
+	defer baseline.Close()
+	return c.lint(paths, baseline)
+}
+
+// lint checks files, and compares those that pass with the baseline unless that is nil.
+func (c *cli) lint(paths []string, baseline *openapi.Baseline) error {
 	var all wire.List[fileFinding]
 	failed := false
 	for _, path := range paths {
 		file := lintFile(path)
+		if file.doc != nil && baseline != nil {
+			disagreements, err := baseline.Disagreements(file.doc)
+			if err != nil {
+				return err
+			}
+			file.errors = locate(firstFaults(disagreements), severityError, path, file.tree)
+		}
+
 		for _, finding := range slices.Concat(file.errors, file.warnings) {
 			c.sayf("%s", finding)
 			all.Items = append(all.Items, finding)
 		}
-		if file.doc == nil {
+		if file.doc == nil || len(file.errors) > 0 {
 			failed = true
 			continue
 		}
