@@ -91,6 +91,7 @@ func (c *comparison) run() {
 		return
 	}
 	c.compareRequest()
+	c.compareReply()
 }
 
 func (c *comparison) report(place jsontree.Pointer, format string, args ...any) {

@@ -217,7 +217,11 @@ func TestBodiesAgainstASpec(t *testing.T) {
 			operation: post + takes("body: {}", "") + asBody,
 			want:      []string{"the argument body is optional"},
 		},
-		{name: "a whole body with any fields", spec: withBody(fields), operation: post + takes("body: {}", "body") + asBody},
+		{
+			name:      "a whole body with any fields",
+			spec:      withBody(fields),
+			operation: post + takes("body: {}", "body") + asBody,
+		},
 		{
 			name:      "a whole body with its own fields",
 			spec:      withBody(fields),
@@ -237,5 +241,51 @@ func TestBodiesAgainstASpec(t *testing.T) {
 			operation: post + "body_type: application/x-www-form-urlencoded",
 			want:      []string{`requires the body field "a"`},
 		},
+	})
+}
+
+func TestRepliesAgainstASpec(t *testing.T) {
+	t.Parallel()
+	replying := func(schema string) string {
+		return head + `paths: {/x: {get: {parameters: [{in: query, name: c}],
+			responses: {200: {content: {application/json: {schema: ` + schema + "}}}}}}}"
+	}
+	list := replying(`{properties: {
+		items: {type: array, items: {properties: {id: {type: string}}}},
+		next: {type: string},
+		more: {type: boolean}}}`)
+	get := "method: GET, path: /x, " + takes("c: {type: string}", "") + ", result: "
+
+	runAgainstTests(t, []againstTest{
+		{
+			name:      "all there",
+			spec:      list,
+			operation: get + "{fields: [/items/*/id], records: /items, page: {style: cursor, argument: c, next: /next}}",
+		},
+		{
+			name:      "a field",
+			spec:      list,
+			operation: get + "{fields: [/items/*/id, /items/*/name], error: /message}",
+			want:      []string{"/result/fields/1: o: /items/*/name is gone from the spec's reply"},
+		},
+		{
+			name:      "the records and the page",
+			spec:      list,
+			operation: get + "{records: /data, page: {style: cursor, argument: c, next: /after, more: /has_more}}",
+			want:      []string{"/result/records: o: /data", "/result/page/next: o: /after", "/result/page/more"},
+		},
+		{
+			name:      "a cursor in the last record",
+			spec:      list,
+			operation: get + "{records: /items, page: {style: cursor, argument: c, last: /id, more: /more}}",
+		},
+		{
+			name:      "a cursor that the last record lacks",
+			spec:      list,
+			operation: get + "{records: /items, page: {style: cursor, argument: c, last: /key, more: /more}}",
+			want:      []string{"/result/page/last: o: /items/*/key is gone"},
+		},
+		{name: "a free-form reply", spec: replying("{type: object}"), operation: get + "{fields: [/a]}"},
+		{name: "no reply is described", spec: withParameters("{in: query, name: c}"), operation: get + "{fields: [/a]}"},
 	})
 }

@@ -7,11 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/authoring/openapi"
+	"toolgate/internal/base/jsontree"
 	"toolgate/internal/rig"
 )
 
@@ -50,12 +52,24 @@ func TestRealFilesImport(t *testing.T) {
 }
 
 func TestRealFilesAgreeWithWhatWasImportedFromThem(t *testing.T) {
+	withContracts := everything
+	withContracts.Contracts = true
 	for _, path := range rig.Corpus(t) {
 		if strings.Contains(filepath.Base(path), "webhook") {
 			continue
 		}
-		for _, finding := range disagreements(t, mustImport(t, path, everything).Document, path) {
-			t.Errorf("%s: %s", filepath.Base(path), finding)
+		result, err := openapi.Import(path, withContracts)
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		// The largest files give more than one document may hold.
+		const perDocument = 500
+		for operations := range slices.Chunk(result.Document.Get("operations").Items, perDocument) {
+			document := result.Document.Copy().Set("operations", jsontree.NewArray(operations...))
+			for _, finding := range disagreements(t, document, path) {
+				t.Errorf("%s: %s", filepath.Base(path), finding)
+			}
 		}
 	}
 }
