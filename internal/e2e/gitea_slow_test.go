@@ -38,7 +38,8 @@ func newGiteaWorld(t *testing.T) *giteaWorld {
 func (w *giteaWorld) importSpec(flags ...string) string {
 	w.Helper()
 	file := filepath.Join(w.TempDir(), "gitea.yaml")
-	args := []string{"import", w.gitea.SpecURL(), "--service", "gitea", "--auth", "AuthorizationHeaderToken", "-o", file}
+	args := []string{"import", w.gitea.SpecURL(), "--service", "gitea", "--auth", "AuthorizationHeaderToken"}
+	args = append(args, "-o", file)
 	w.command(0, append(args, flags...)...)
 	return file
 }

@@ -71,7 +71,8 @@ func TestTryStandsInForACaller(t *testing.T) {
 	t.Parallel()
 	w := embedded(t)
 	w.draft(service("p", "1", "mine GET /mine roles: [agent], inject: ["+
-		"{from: user, in: query, name: u}, {from: tenant, in: query, name: t}, {from: claims.desk, in: query, name: d}]"))
+		"{from: user, in: query, name: u}, {from: tenant, in: query, name: t}, "+
+		"{from: claims.desk, in: query, name: d}]"))
 	withoutRole := []string{"try", "p@1", "mine", "--user", "ann", "--tenant", "t1", "--claim", "desk=7"}
 	withRole := append(withoutRole, "--role", "other", "--role", "agent")
 

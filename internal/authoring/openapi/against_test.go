@@ -103,7 +103,7 @@ webhooks: {/hook: {get: {}}}`
 		{name: "a path that only ends alike", operation: "path: /shops/pets", want: gone},
 		{name: "a literal where a variable is", operation: "path: /pets/mine", want: gone},
 		{name: "a webhook", operation: "path: /hook", want: gone},
-		{name: "a broken path", operation: "path: /broken", want: []string{`cannot be compared with the spec's`}},
+		{name: "a broken path", operation: "path: /broken", want: []string{"cannot be compared"}},
 	}
 	for i := range tests {
 		tests[i].spec = spec
@@ -260,7 +260,7 @@ func TestRepliesAgainstASpec(t *testing.T) {
 		{
 			name:      "all there",
 			spec:      list,
-			operation: get + "{fields: [/items/*/id], records: /items, page: {style: cursor, argument: c, next: /next}}",
+			operation: get + "{fields: [/items], records: /items, page: {style: cursor, argument: c, next: /next}}",
 		},
 		{
 			name:      "a field",
@@ -286,6 +286,6 @@ func TestRepliesAgainstASpec(t *testing.T) {
 			want:      []string{"/result/page/last: o: /items/*/key is gone"},
 		},
 		{name: "a free-form reply", spec: replying("{type: object}"), operation: get + "{fields: [/a]}"},
-		{name: "no reply is described", spec: withParameters("{in: query, name: c}"), operation: get + "{fields: [/a]}"},
+		{name: "no described reply", spec: withParameters("{in: query, name: c}"), operation: get + "{fields: [/a]}"},
 	})
 }

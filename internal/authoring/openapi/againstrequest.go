@@ -157,7 +157,8 @@ func (c *comparison) checkNeed(needed need, bySlot map[slot][]supply) {
 			return len(bySlot[standIn]) > 0
 		})
 		if !hasStandIn {
-			c.report(jsontree.Pointer{"input_schema"}, "the spec requires the %s, which nothing here sends", needed.slot)
+			place := jsontree.Pointer{"input_schema"}
+			c.report(place, "the spec requires the %s, which nothing here sends", needed.slot)
 		}
 		return
 	}

@@ -39,7 +39,8 @@ func (c *cli) importCommand() *cobra.Command {
 	flags.StringVar(&options.BaseURL, "base-url", "", "where the service is; a bare origin keeps the file's base path")
 	flags.StringArrayVar(&options.Tags, "tag", nil, "only operations with this tag; repeat for more")
 	flags.StringArrayVar(&options.Only, "only", nil, "only operations with this id, such as 'issue*'; repeat for more")
-	flags.StringArrayVar(&options.Paths, "path", nil, "only operations on this path, such as '/pets*'; repeat for more")
+	flags.StringArrayVar(&options.Paths, "path", nil,
+		"only operations on this path, such as '/pets*'; repeat for more")
 	flags.StringVar(&options.Auth, "auth", "", "the security scheme to use (default: the most used)")
 	flags.BoolVar(&onlyList, "list", false, "print the operations and write nothing; needs no --service")
 	flags.BoolVar(&options.Writes, "writes", false, "give writes a tool's name too")
