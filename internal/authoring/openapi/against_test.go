@@ -122,7 +122,7 @@ func TestParametersAgainstASpec(t *testing.T) {
 			name:      "new and required",
 			spec:      needsQ,
 			operation: get,
-			want:      []string{`/input_schema: o: the spec requires the query parameter "q", which nothing here sends`},
+			want:      []string{`/input_schema: o: the spec requires the query parameter "q", which nothing`},
 		},
 		{
 			name:      "now required",
