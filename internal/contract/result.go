@@ -94,6 +94,8 @@ type Page struct {
 	Last *string `json:"last,omitzero"`
 	// NextHeader names a header of the reply that holds what Next would point to.
 	NextHeader string `json:"next_header,omitzero"`
+	// Pages is the place of the number of pages, for PageNumber. A reply need not have it.
+	Pages string `json:"pages,omitzero"`
 }
 
 // PageStyle is a way of paging.

@@ -35,6 +35,7 @@ func (r *Report) checkPageFields(c *contract.Compiled, at jsontree.Pointer) {
 
 	r.checkPointer(page.Next, at.Child("next"))
 	r.checkPointer(page.Total, at.Child("total"))
+	r.checkPointer(page.Pages, at.Child("pages"))
 	r.checkPointer(page.More, at.Child("more"))
 	if page.Last != nil {
 		r.checkPointer(*page.Last, at.Child("last"))
@@ -65,6 +66,8 @@ func (r *Report) checkPageStyle(c *contract.Compiled, at jsontree.Pointer) {
 		r.fault(at, "the cursor style needs exactly one of next, next_header and last")
 	case hasLast && page.Style != contract.PageCursor:
 		r.fault(at.Child("last"), "works only with the cursor style")
+	case page.Pages != "" && (page.Style != contract.PageNumber || statesNext):
+		r.fault(at.Child("pages"), "works only with the page style, where the gateway counts the pages itself")
 	case page.Style == contract.PageLink && param.In != contract.InQuery:
 		r.fault(at, "the link style takes the next value from a URL's query, so %q must be in: query", page.Argument)
 	}
@@ -112,6 +115,7 @@ func (r *Report) checkRulesBesideSlice(c *contract.Compiled, at jsontree.Pointer
 		{name: "next", isSet: page.Next != ""},
 		{name: "next_header", isSet: page.NextHeader != ""},
 		{name: "total", isSet: page.Total != ""},
+		{name: "pages", isSet: page.Pages != ""},
 		{name: "more", isSet: page.More != ""},
 		{name: "last", isSet: page.Last != nil},
 	} {

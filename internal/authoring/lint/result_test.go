@@ -170,6 +170,7 @@ func TestFaultsOfNextHeadersAndSlices(t *testing.T) {
 
 	runFaultTests(t, resultTests(arguments, map[string]string{
 		"records: '', page: {style: page, argument: c, next: /n, next_header: N}":   "drop next or next_header",
+		"records: '', page: {style: offset, argument: c, pages: /n}":                "works only with the page style",
 		"records: '', page: {style: cursor, argument: c, last: /i, next_header: N}": "exactly one of",
 		"records: '', page: {style: page, argument: c, last: /i}":                   "only with the cursor style",
 		"records: '', page: {style: offset, argument: at}":                          "write style: slice",

@@ -12,7 +12,8 @@ func TestPages(t *testing.T) {
 	t.Parallel()
 	const (
 		arguments = `input_schema: {properties: {
-			at: {type: integer}, index: {minimum: 0}, size: {}, c: {type: string}}}, `
+			at: {type: integer}, index: {minimum: 0}, size: {}, c: {type: string},
+			maybe: {anyOf: [{type: integer}, {type: "null"}]}}}, `
 		link = `<https://elsewhere.example/x?c=a,b>; rel="prev", <https://elsewhere.example/x?c=n%2B1&z=1>; rel="next"`
 	)
 	// Every reply has that Link header and two records, whose ids are 1 and 2.
@@ -28,6 +29,34 @@ func TestPages(t *testing.T) {
 			rule:      `style: offset, argument: at`,
 			arguments: `{at: 4}`,
 			want:      `next {"at":6}`,
+		},
+		{
+			name:      "a position gets the type of an optional argument",
+			rule:      `style: link, argument: maybe, next: /n`,
+			arguments: `{}`,
+			members:   `,"n":"?maybe=2"`,
+			want:      `next {"maybe":2}`,
+		},
+		{
+			name:      "a page before the number of pages, whatever its size",
+			rule:      `style: page, argument: at, limit_argument: size, pages: /p`,
+			arguments: `{at: 2, size: 100}`,
+			members:   `,"p":3`,
+			want:      `next {"at":3}`,
+		},
+		{
+			name:      "the last of the pages, counted from zero",
+			rule:      `style: page, argument: index, pages: /p`,
+			arguments: `{index: 2}`,
+			members:   `,"p":3`,
+			want:      "next null",
+		},
+		{
+			name:      "a number of pages that was not worked out",
+			rule:      `style: page, argument: at, pages: /p`,
+			arguments: `{at: 2}`,
+			members:   `,"p":0`,
+			want:      `next {"at":3}`,
 		},
 		{
 			name:      "an offset reaches the total",

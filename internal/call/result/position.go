@@ -46,14 +46,26 @@ func (p *page) followingNumber() int64 {
 
 // countedPosition works out the next number for an upstream that does not state it.
 func (p *page) countedPosition() (*jsontree.Value, *toolerr.Error) {
-	if p.reply.records.count == 0 {
-		return nil, nil
-	}
-	// A reply that says there is more is believed over its own total.
-	if p.reachesTotal() && !p.saysMore {
+	if p.isLastCounted() {
 		return nil, nil
 	}
 	return p.asArgument(jsontree.NewInt(p.followingNumber()))
+}
+
+// isLastCounted reports whether no page follows this one. A reply that says there is more is believed over
+// its own figures.
+func (p *page) isLastCounted() bool {
+	if p.rule.Pages != "" && !p.reply.records.absent {
+		// Some upstreams put 0 or -1 for a number of pages that they have not worked out.
+		pages, ok := wholeNumber(findScalar(p.reply.body, p.rule.Pages))
+		if ok && pages > 0 {
+			return p.number-p.firstNumber()+1 >= pages && !p.saysMore
+		}
+	}
+	if p.reply.records.count == 0 {
+		return true
+	}
+	return p.reachesTotal() && !p.saysMore
 }
 
 // statedNumber returns the next number as the reply states it, if that is the right one.
@@ -137,6 +149,18 @@ func (p *page) lastPosition() (*jsontree.Value, *toolerr.Error) {
 	return next, err
 }
 
+// argumentTypes returns the types that the position's argument takes. An optional one is often a choice of
+// a type and null.
+func (p *page) argumentTypes() []string {
+	types := p.contract.Keyword(p.rule.Argument, "type").Strings()
+	for _, keyword := range []string{"anyOf", "oneOf"} {
+		for _, choice := range p.contract.Keyword(p.rule.Argument, keyword).Elements() {
+			types = append(types, choice.Get("type").Strings()...)
+		}
+	}
+	return types
+}
+
 // asArgument checks a next position, and gives it the type that its argument takes, so that the
 // model can send it back as it is. One that is absent, null or "" marks the end, and gives nil.
 func (p *page) asArgument(position *jsontree.Value) (*jsontree.Value, *toolerr.Error) {
@@ -154,7 +178,7 @@ func (p *page) asArgument(position *jsontree.Value) (*jsontree.Value, *toolerr.E
 		return nil, toolerr.Violation("the next %s is not UTF-8, so the model could not send it back", p.rule.Argument)
 	}
 
-	types := p.contract.Keyword(p.rule.Argument, "type").Strings()
+	types := p.argumentTypes()
 	takesNumber := slices.Contains(types, "integer") || slices.Contains(types, "number")
 	takesString := slices.Contains(types, "string")
 

@@ -42,5 +42,6 @@ func resultNeedsSecondFormat(rules *contract.Result) bool {
 func pageNeedsSecondFormat(page *contract.Page) bool {
 	hasLinkInBody := page.Style == contract.PageLink && page.Next != ""
 	endsAtEmptyPage := page.Last != nil && page.More == ""
-	return page.Style == contract.PageSlice || page.NextHeader != "" || hasLinkInBody || endsAtEmptyPage
+	hasNewField := page.NextHeader != "" || page.Pages != ""
+	return page.Style == contract.PageSlice || hasNewField || hasLinkInBody || endsAtEmptyPage
 }

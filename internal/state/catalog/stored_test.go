@@ -36,7 +36,7 @@ func TestMembersOfStoredItems(t *testing.T) {
 				"operation(id tool purpose method path effect destructive roles timeout_ms audit " +
 				"inject(from value in name) body_type input_schema params(in name style explode slash encode_slash) " +
 				"result(fields select records max_records max_bytes schema lookup error fresh(at max_age_s) " +
-				"page(style argument limit_argument next total more last next_header) " +
+				"page(style argument limit_argument next total more last next_header pages) " +
 				"max_text fails_if(at equals header) headers) " +
 				"examples(name as(user tenant roles claims) arguments expect expect_result)) only",
 		},
@@ -124,6 +124,7 @@ func TestOnlyNewResultRulesGetTheSecondFormat(t *testing.T) {
 
 		"records: /r, page: {style: link, argument: p, next: /n}":         store.SecondFormat,
 		"records: /r, page: {style: page, argument: p, next_header: X-N}": store.SecondFormat,
+		"records: /r, page: {style: page, argument: p, pages: /n}":        store.SecondFormat,
 		"records: /r, page: {style: cursor, argument: p, last: /id}":      store.SecondFormat,
 	}
 	for rules, want := range formats {
