@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,6 +20,7 @@ type Argument struct {
 	// Schema is its schema, with no $ref at the top.
 	Schema       *jsontree.Value
 	Description  string
+	IsRequired   bool
 	IsDeprecated bool
 }
 
@@ -34,10 +36,13 @@ type arguments []*argument
 // groupWords go before the name of a paging argument, as in pagination[page] or X-Cursor.
 var groupWords = setOf(`pagination paging pageable pager x`)
 
+var saysDeprecated = regexp.MustCompile(`^\W*(?i:deprecated)\b|\bDEPRECATED\b`)
+
 func newArguments(declared []Argument) arguments {
 	var all arguments
 	for _, a := range declared {
 		isSent := a.Param.In != contract.InPath && a.Param.In != contract.InNone && a.Param.In != contract.InWholeBody
+		a.IsDeprecated = a.IsDeprecated || saysDeprecated.MatchString(a.Description)
 		if isSent {
 			all = append(all, &argument{Argument: a, name: newName(a.Param.Name).without(groupWords)})
 		}
@@ -104,7 +109,9 @@ func (a *argument) isScalar() bool {
 var (
 	saysTime   = regexp.MustCompile(`(?i)\b(time|timestamp|date|datetime|epoch|unix|iso.?8601|(milli)?seconds)\b`)
 	saysOpaque = regexp.MustCompile(`(?i)\b(token|cursor|opaque)\b`)
-	saysID     = regexp.MustCompile(`(?i)\b(id|identifier)s?\b`)
+	saysID     = regexp.MustCompile(`(?i)\b(u?u?id|identifier)s?\b`)
+	saysOffset = regexp.MustCompile(`(?i)\b(offset|skip)\b`)
+	saysPaging = regexp.MustCompile(`(?i)\bpaginat|\bnext (page|set|slice|batch)\b|\bcursor\b`)
 	saysPage   = regexp.MustCompile(`(?i)\bpage (number|index|offset)\b|\b(number of )?pages to skip\b`)
 )
 
@@ -174,7 +181,8 @@ func (all arguments) offset() *argument {
 		if !a.mayCount() || a.isTime() || saysPage.MatchString(a.Description) || a == size {
 			return false
 		}
-		isVague := a.is(vagueOffsetNames) && a.takesNumber() && !saysID.MatchString(a.Description)
+		isNumber := a.takesNumber() || saysOffset.MatchString(a.Description)
+		isVague := a.is(vagueOffsetNames) && isNumber && !saysID.MatchString(a.Description)
 		return a.is(offsetNames) || (isVague && size != nil && !isRange)
 	})
 }
@@ -193,6 +201,41 @@ func (all arguments) cursor() *argument {
 		isOpaqueNumber := (a.is(pageNames) || a.is(offsetNames)) && !a.mayCount()
 		isAfter := a.is(afterNames) && !a.isTime()
 		return (isOpaqueNumber || isAfter) && a.isScalar()
+	})
+}
+
+// sinceNames take the id of a record, or a position of some other kind.
+var sinceNames = setOf(`since sinceid maxid last idafter from start fromid startid`)
+
+// otherPosition returns an argument that may choose a page if there is no usual one, or nil. It is of use only
+// where the reply states its next value.
+func (all arguments) otherPosition() *argument {
+	if all.page() != nil || all.offset() != nil {
+		return nil
+	}
+	return all.first(func(a *argument) bool {
+		isSize := a.is(sizeNames) || a.is(vagueSizeNames)
+		isDescribedSo := saysPaging.MatchString(a.Description) && !isSize && !a.has(otherWords) && !a.has(backwardWords)
+		return (a.is(sinceNames) || isDescribedSo) && a.isScalar() && !a.isTime() && a.keyword("enum") == nil
+	})
+}
+
+// otherWords name the arguments that are described beside paging, and choose no page.
+var otherWords = setOf(`sort order direction filter query q fields size limit`)
+
+// likeliestPosition returns the argument that a link to the next page most likely sets, or nil.
+func (all arguments) likeliestPosition() *argument {
+	cursor := all.cursor()
+	if cursor != nil && all.switchFor(cursor) != nil {
+		cursor = nil
+	}
+	return cmp.Or(cursor, all.page(), all.offset(), all.otherPosition())
+}
+
+// switchFor returns the boolean without which a cursor is not used, as usemarker is for marker, or nil.
+func (all arguments) switchFor(cursor *argument) *argument {
+	return all.first(func(a *argument) bool {
+		return a.takes("boolean") && strings.Contains(a.joined, cursor.joined) && !a.keyword("default").IsTrue()
 	})
 }
 

@@ -32,6 +32,16 @@ var (
 		identifiers: 2,
 		maxFields:   90,
 	}
+	// What lies deep in the reply to a write is mostly what the model has just sent.
+	writtenRecord = detail{
+		levels: []allowance{
+			{needed: 60, filled: 60, nested: 10},
+			{needed: 6, filled: 4, nested: 1},
+			{needed: 2, filled: 2},
+		},
+		identifiers: 2,
+		maxFields:   70,
+	}
 	listedRecord = detail{
 		isListed: true,
 		levels: []allowance{

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 
@@ -11,7 +12,11 @@ import (
 func (f pageFinder) byCounting() paging {
 	page := f.arguments.page()
 	offset := f.arguments.offset()
+	counted := cmp.Or(offset, page)
+	cursor := f.arguments.cursor()
 	switch {
+	case counted != nil && counted.IsDeprecated && cursor != nil && !cursor.IsDeprecated:
+		return paging{}
 	case page != nil && offset != nil && !page.IsDeprecated && page.keyword("default") != nil:
 		return f.byPageNumber(page)
 	case offset != nil:
@@ -37,36 +42,47 @@ func (f pageFinder) byPageNumber(position *argument) paging {
 		found.remark = "pages are taken to count from 1; if they count from 0, say so in the default of " + position.Name
 	}
 
-	// The gateway reads where pages start only from a number, and needs that to compare with the total.
-	canUseTotal := first == 1 || position.takesNumber()
-	// A page past the end is an error in some frameworks, so any likely sign of the end is worth having.
-	f.addEnd(found.rule, canUseTotal, func(s *sign) bool {
+	// The gateway reads where pages start only from a number, and needs that to compare with any figure.
+	canUseFigures := first == 1 || position.takesNumber()
+	// A page past the end is an error in some frameworks, and the last one again in others. So any likely sign
+	// of the end is worth having.
+	f.addEnd(found.rule, canUseFigures, func(s *sign) bool {
 		return !s.isOptional
 	})
+
+	pages := f.signs.pageCount(first)
+	if pages != nil && canUseFigures && found.rule.Next == "" && found.rule.More == "" {
+		found.rule.Pages = pages.at.String()
+		found.rule.Total = ""
+	}
 	return found
 }
 
 var (
-	countsFromOne = setOf(`startindex startposition startrow`)
+	mayCountFromOne = setOf(`startindex startposition startrow`)
 	// scimNames are those of the envelope in which startIndex counts from 1.
 	scimNames = setOf(`itemsperpage`)
 )
 
 func (f pageFinder) byOffset(position *argument) paging {
 	first, isKnown := position.firstNumber()
-	if !isKnown && position.is(countsFromOne) {
-		if f.signs.named(scimNames) == nil {
-			return paging{remark: "nothing shows whether " + position.Name + " counts from 0 or from 1"}
-		}
+	isInDoubt := !isKnown && position.is(mayCountFromOne)
+	if isInDoubt && f.signs.named(scimNames) != nil {
 		first = 1
+		isInDoubt = false
 	}
 
 	found := paging{
 		rule:    &contract.Page{Style: contract.PageOffset, Argument: position.Name},
 		changes: startAt(position, first, 0),
 	}
+	if isInDoubt {
+		found.remark = position.Name + " is taken to count from 0; if it counts from 1, one record comes twice " +
+			"until you give it that default"
+	}
+
 	// An offset past the end gives an empty page, which costs less than a sign that turns out to be missing.
-	f.addEnd(found.rule, first == 0, func(s *sign) bool {
+	f.addEnd(found.rule, first == 0 && !isInDoubt, func(s *sign) bool {
 		return s.isCertain
 	})
 	return found
@@ -83,8 +99,11 @@ func (f pageFinder) addEnd(rule *contract.Page, canUseTotal bool, isReliable fun
 	}
 
 	more := f.signs.more()
-	if more != nil && isReliable(more) {
-		rule.More = more.at.String()
+	if more != nil {
+		// An upstream that has this sign may keep no exact total.
+		if isReliable(more) {
+			rule.More = more.at.String()
+		}
 		return
 	}
 

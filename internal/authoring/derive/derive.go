@@ -18,9 +18,10 @@ import (
 // Operation is all the evidence about one operation.
 type Operation struct {
 	// Path is its template, such as /repos/{id}/issues.
-	Path      string
-	IsWrite   bool
-	Arguments []Argument
+	Path        string
+	Description string
+	IsWrite     bool
+	Arguments   []Argument
 	// Reply is the shape of its successful replies. It is nil if they are not known to be JSON.
 	Reply *Shape
 	// Headers lists the headers of those replies.
@@ -72,13 +73,16 @@ func Result(op *Operation) *Contract {
 
 	arguments := newArguments(op.Arguments)
 	root := rootSpot(op.Path)
-	finder := listFinder{path: newName(strings.Join(literalsOf(op.Path), " ")), takesPosition: arguments.takesPosition()}
+	finder := &listFinder{
+		path:          newName(strings.Join(literalsOf(op.Path), " ")),
+		takesPosition: arguments.takesPosition(),
+	}
 	records := finder.find(reply)
 
 	var allowed *allowlist
 	if records == nil {
-		allowed = derived.addRecord(root, reply)
-		if finder.takesPosition && !op.IsWrite {
+		allowed = derived.addRecord(op, root)
+		if finder.takesPosition && finder.sawList {
 			derived.remark("No page rule: an argument chooses a page, but it is not known of which list in the reply.")
 		}
 	} else {
@@ -110,8 +114,12 @@ func rootSpot(path string) spot {
 }
 
 // addRecord derives the rules for a reply that is no list, and returns its allowlist.
-func (c *Contract) addRecord(root spot, reply *Shape) *allowlist {
+func (c *Contract) addRecord(op *Operation, root spot) *allowlist {
+	reply := op.Reply.flat()
 	allowed := &allowlist{detail: oneRecord}
+	if op.IsWrite {
+		allowed.detail = writtenRecord
+	}
 	if !reply.IsSecret {
 		allowed.addValue(root, reply)
 	}
@@ -128,13 +136,20 @@ var unpagedSwitches = setOf(`unpaged pagination paginate paginated nopaging`)
 // addList derives the rules for a reply that is a list, and returns its allowlist.
 func (c *Contract) addList(op *Operation, root spot, records *list, arguments arguments) *allowlist {
 	reply := op.Reply.flat()
-	finder := pageFinder{arguments: arguments, signs: findSigns(reply), headers: op.Headers, record: records.record}
+	finder := pageFinder{
+		arguments:   arguments,
+		signs:       findSigns(reply),
+		headers:     op.Headers,
+		description: op.Description,
+		record:      records.record,
+	}
 	c.Result.Records = new(records.at.String())
 	c.hasNoRecord = records.record.isUnknown()
 	c.addPage(op, finder.find())
 
 	allowed := &allowlist{detail: listedRecord}
-	allowed.addList(root, reply, records, finder.signs.shown(c.Result.Page != nil))
+	allowed.addRecords(root, records)
+	allowed.addEnvelope(root, reply, records, finder.signs.shown(c.Result.Page != nil))
 
 	perPage := unpagedRecords
 	size := arguments.size()
@@ -214,10 +229,6 @@ func (c *Contract) addFields(op *Operation, allowed *allowlist, records *list) {
 
 // onlyScalar is the field that keeps nothing of an object or an array.
 const onlyScalar = "/" + contract.OnlyScalar
-
-func isAnswer(f field) bool {
-	return !f.isOfEnvelope()
-}
 
 // addError names the place of an error's message, where the model would otherwise get none.
 func (c *Contract) addError(op *Operation, reply *Shape) {

@@ -31,6 +31,8 @@ type spot struct {
 	level int
 	// isPayload is whether the value is the answer itself, with at most an envelope around it.
 	isPayload bool
+	// isAttributes is whether it holds the members of the record around it.
+	isAttributes bool
 	// isCredential is whether the value lies in a record that is a key, a token or a secret.
 	isCredential bool
 }
@@ -50,21 +52,32 @@ func (l *allowlist) addValue(s spot, shape *Shape) {
 		l.undescribed = append(l.undescribed, s.at)
 		l.add(s.at)
 		return
-	case shape.isUnknown():
-		l.unknown = append(l.unknown, s.at.String())
-		l.add(s.at.Child(contract.OnlyScalar))
 	case shape.is(Scalar) || shape.isListOfScalars():
 		l.add(s.at)
 		return
-	case shape.may(Scalar):
+	case shape.isUnknown():
+		l.unknown = append(l.unknown, s.at.String())
+	}
+
+	takesScalar := shape.may(Scalar) || shape.isUnknown()
+	if takesScalar {
 		l.add(s.at.Child(contract.OnlyScalar))
 	}
 
+	before := len(l.fields)
 	if shape.may(Array) && (shape.Element != nil || shape.is(Array)) {
 		l.addValue(s.inside(contract.EveryElement), shape.Element.flat())
 	}
+	forArray := len(l.fields) - before
 	if shape.may(Object) {
 		l.addObject(s, shape, shape.fields())
+	}
+	forObject := len(l.fields) - before - forArray
+
+	// Fields for only one of two kinds would make the other a violation. This field fits any.
+	fitsOnlyOne := shape.may(Array) && shape.may(Object) && (forArray == 0) != (forObject == 0)
+	if fitsOnlyOne && !takesScalar {
+		l.add(s.at.Child(contract.OnlyScalar))
 	}
 }
 
@@ -131,6 +144,7 @@ func (s spot) below(f field, isWrapper bool) spot {
 	child := spot{at: s.at.Child(f.key), called: f.name, level: s.level + 1, isCredential: s.isCredential}
 	if isWrapper {
 		child.level = s.level
+		child.isAttributes = f.is(attributeNames)
 		child.isPayload = s.isPayload && f.is(wrapperNames)
 		child.called = s.called.unlessTold(f.name)
 	}
@@ -139,7 +153,7 @@ func (s spot) below(f field, isWrapper bool) spot {
 
 // sortOut returns the members that may be kept, sorted by need. It notes those that are secret.
 func (l *allowlist) sortOut(s spot, members []field, record subject) (simple, nested []rankedField) {
-	policy := linkPolicy{isListed: l.detail.isListed, isNested: s.level > 0}
+	policy := linkPolicy{hasSecret: s.isCredential, isListed: l.detail.isListed, isNested: s.level > 0}
 	var open []field
 	for _, f := range members {
 		if s.hides(f, record) {
@@ -185,9 +199,14 @@ var harmlessMaps = setOf(`labels tags metadata translations`)
 
 // addMap lists what is kept of each member of a map, given their flat shape.
 func (l *allowlist) addMap(s spot, values *Shape) {
-	mayHoldText := values.may(Text) || values.isUnknown() || values.isListOfScalars()
-	isHarmless := s.isPayload || (s.called.is(harmlessMaps) && !l.detail.isListed)
-	if values.IsSecret || (mayHoldText && (s.isCredential || !isHarmless)) {
+	leaf := values
+	if values.is(Array) {
+		leaf = values.Element.flat()
+	}
+	mayHoldText := leaf.may(Text) || leaf.isUnknown()
+	describesRecord := s.called.is(harmlessMaps) && !l.detail.isListed
+	isHarmless := (s.isPayload || s.isAttributes || describesRecord) && !s.isCredential
+	if leaf.IsSecret || (mayHoldText && !isHarmless) {
 		return
 	}
 	l.addValue(s.inside(contract.EveryMember), values)

@@ -119,6 +119,7 @@ func argumentsOf(c *contract.Compiled) []Argument {
 			Param:        param,
 			Schema:       schema,
 			Description:  c.Keyword(name, "description").Str(),
+			IsRequired:   slices.Contains(c.Input.Source.Get("required").Strings(), name),
 			IsDeprecated: c.Keyword(name, "deprecated").IsTrue(),
 		})
 	}

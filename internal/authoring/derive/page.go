@@ -28,7 +28,9 @@ type pageFinder struct {
 	arguments arguments
 	signs     signs
 	headers   []Header
-	record    *Shape
+	// description is the operation's.
+	description string
+	record      *Shape
 }
 
 // find tries the ways of paging in turn. Those in which the upstream names the next page come first.
@@ -51,7 +53,7 @@ func (f pageFinder) whyNone() string {
 		return a.joined == "before" && !a.isTime()
 	})
 	position := cmp.Or(f.arguments.cursor(), backward)
-	next := cmp.Or(f.signs.nextURL(), f.signs.nextValue(), f.signs.more())
+	next := cmp.Or(f.signs.nextURL(), f.signs.nextValue(), f.signs.named(plainCursors), f.signs.more())
 	switch {
 	case position != nil:
 		return "nothing shows where the next value of " + position.Name + " comes from"
@@ -69,18 +71,29 @@ var (
 	endCursors = setOf(`endcursor aftercursor lastcursor lastid after`)
 	// plainCursors name the next position without saying "next".
 	plainCursors = setOf(`cursor continue continuation continuationtoken scrollid bookmark paginationtoken`)
+	startWords   = setOf(`start starting`)
 	saysEcho     = regexp.MustCompile(`(?i)\b(current|this|requested) (page|request|cursor)\b|\becho`)
 	saysNext     = regexp.MustCompile(`(?i)\b(next|more|subsequent|following|continue)\b`)
 )
 
 // byCursor finds a position in the body that is to be sent back as it is.
 func (f pageFinder) byCursor() paging {
-	next := f.signs.nextValue()
-	position := f.cursorFor(next)
+	// An object about the next page may have several members, of which the cursor is named as its argument is.
+	cursor := f.arguments.cursor()
+	namesake := f.signs.first(func(s *sign) bool {
+		return cursor != nil && s.joined == cursor.joined && s.isNext() && !s.isURL(f.signs)
+	})
+	next := cmp.Or(namesake, f.signs.nextValue())
+	position := cmp.Or(f.cursorFor(next), f.plainToken())
 	if position == nil {
 		return paging{}
 	}
-	if next == nil {
+	if needed := f.arguments.switchFor(position); needed != nil {
+		return paging{remark: position.Name + " works only beside " + needed.Name}
+	}
+
+	// A link is surer than a cursor that does not say which way it leads.
+	if next == nil && f.signs.nextURL() == nil {
 		next = f.unnamedNext(position)
 	}
 	if next == nil {
@@ -114,7 +127,7 @@ func (f pageFinder) cursorFor(next *sign) *argument {
 		return a.isScalar() && (a.joined == next.joined || a.joined == next.without(nextWord).joined)
 	})
 	if namesake == nil {
-		return f.arguments.cursor()
+		return cmp.Or(f.arguments.cursor(), f.arguments.otherPosition())
 	}
 
 	isCounted := namesake == f.arguments.page() || namesake == f.arguments.offset()
@@ -124,14 +137,39 @@ func (f pageFinder) cursorFor(next *sign) *argument {
 	return namesake
 }
 
+// plainToken returns an argument that is called just token, if the reply has the token of a page for it.
+// One that is required is a credential, as no first page could be asked for otherwise.
+func (f pageFinder) plainToken() *argument {
+	if f.signs.named(pagingTokens) == nil {
+		return nil
+	}
+	return f.arguments.first(func(a *argument) bool {
+		return a.joined == "token" && !a.IsRequired && a.Param.In != contract.InHeader
+	})
+}
+
 // unnamedNext returns the next position in a reply that does not call it "next", or nil.
 func (f pageFinder) unnamedNext(position *argument) *sign {
-	return f.signs.first(func(s *sign) bool {
-		isNamesake := s.joined == position.joined && !s.has(setOf("start"))
-		isNamedSo := isNamesake || s.is(endCursors) || s.is(plainCursors)
-		isEcho := saysEcho.MatchString(s.shape.Description) && !saysNext.MatchString(s.shape.Description)
-		return isNamedSo && !isEcho && !s.shape.is(Boolean) && !s.isURL(f.signs)
-	})
+	// Beside a first, a last is the end of this page.
+	isEnd := func(s *sign) bool {
+		isBesideFirst := s.joined == "last" && s.shape.is(Text) && f.signs.named(setOf("first")) != nil
+		return isBesideFirst || s.is(endCursors)
+	}
+	isNamesake := func(s *sign) bool {
+		isSameName := s.joined == position.joined && !s.has(startWords)
+		return isSameName || s.is(plainCursors)
+	}
+
+	for _, isNamedSo := range []func(*sign) bool{isEnd, isNamesake} {
+		found := f.signs.first(func(s *sign) bool {
+			isEcho := saysEcho.MatchString(s.shape.Description) && !saysNext.MatchString(s.shape.Description)
+			return isNamedSo(s) && !isEcho && !s.shape.is(Boolean) && !s.isURL(f.signs)
+		})
+		if found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // byURL finds the next page's URL in the body.
@@ -141,10 +179,9 @@ func (f pageFinder) byURL() paging {
 		return paging{}
 	}
 
-	position := cmp.Or(f.arguments.cursor(), f.arguments.page(), f.arguments.offset())
-	seen := f.positionIn(next.shape.Example)
+	position := f.arguments.likeliestPosition()
 	if next.shape.IsSample && next.shape.Example != "" {
-		position = seen
+		position = f.positionIn(next.shape.Example)
 	}
 
 	found := linkRule(position)
@@ -174,7 +211,7 @@ func (f pageFinder) positionIn(address string) *argument {
 	present := slices.DeleteFunc(slices.Clone(f.arguments), func(a *argument) bool {
 		return !query.Has(a.Param.Name)
 	})
-	return cmp.Or(present.cursor(), present.page(), present.offset(), present.lastID())
+	return present.likeliestPosition()
 }
 
 var pageEchoes = setOf(`currentpage`)
@@ -212,6 +249,7 @@ func (f pageFinder) byHeader() paging {
 			found.rule = &contract.Page{Style: contract.PageCursor, Argument: f.arguments.cursor().Name}
 		}
 		if found.rule != nil && found.rule.Next == "" {
+			found.rule.Pages = ""
 			found.rule.NextHeader = header.Name
 			return found
 		}
@@ -230,7 +268,7 @@ func (f pageFinder) byLinkHeader() paging {
 		return strings.EqualFold(header.Name, "Link")
 	})
 	if index < 0 {
-		return paging{}
+		return f.byDescribedLink()
 	}
 
 	seen := f.headers[index].Value
@@ -243,7 +281,7 @@ func (f pageFinder) byLinkHeader() paging {
 
 	// Nothing shows which of two kinds of position the link has, and counting works whichever it is.
 	counted := cmp.Or(f.arguments.page(), f.arguments.offset())
-	cursor := cmp.Or(f.arguments.cursor(), f.arguments.lastID())
+	cursor := cmp.Or(f.arguments.cursor(), f.arguments.otherPosition())
 	switch {
 	case counted == nil || (counted.IsDeprecated && cursor != nil):
 		return linkRule(cursor)
@@ -254,13 +292,18 @@ func (f pageFinder) byLinkHeader() paging {
 	}
 }
 
-var sinceNames = setOf(`since sinceid maxid last idafter`)
+var saysLinkHeader = regexp.MustCompile("(?i)\\blink[`*'\"]* (http |response )?header")
 
-// lastID returns an argument that takes the id of a record, or nil. Only a link can say which id that is.
-func (all arguments) lastID() *argument {
-	return all.first(func(a *argument) bool {
-		return a.is(sinceNames) && a.isScalar() && !a.isTime()
-	})
+// byDescribedLink finds a cursor whose Link header the spec speaks of, and does not declare.
+func (f pageFinder) byDescribedLink() paging {
+	isDescribed := saysLinkHeader.MatchString(f.description) || f.arguments.first(func(a *argument) bool {
+		return saysLinkHeader.MatchString(a.Description)
+	}) != nil
+	counted := cmp.Or(f.arguments.page(), f.arguments.offset())
+	if !isDescribed || (counted != nil && !counted.IsDeprecated) {
+		return paging{}
+	}
+	return linkRule(cmp.Or(f.arguments.cursor(), f.arguments.otherPosition()))
 }
 
 // byLastID finds a list that goes on after the id of the last record.
@@ -274,7 +317,8 @@ func (f pageFinder) byLastID() paging {
 	}
 
 	hasFormatOfID := id.Format != "" && id.Format == position.keyword("format").Str() && id.is(Text)
-	isNamedForID := position.joined == "startingafter" || position.joined == "afterid"
+	isOpaque := saysOpaque.MatchString(position.Description)
+	isNamedForID := position.joined == "afterid" || (position.joined == "startingafter" && !isOpaque)
 	if !hasFormatOfID && !isNamedForID && !saysID.MatchString(position.Description) {
 		return paging{}
 	}

@@ -36,7 +36,7 @@ var (
 	amountNames  = setOf(`amount total price currency quantity qty balance cost`)
 	contentNames = setOf(`value score rating size version email phone url from to namespace language image
 		user author owner creator assignee assignees reporter sender recipient customer actor
-		labels tags roles error errors`)
+		labels tags roles error errors emailaddress emails mimetype region`)
 	// proseWords name a text that can be of any length.
 	proseWords = setOf(`body content text description message summary note notes comment html markdown
 		readme patch diff bio details detail log logs output answer abstract`)
@@ -82,7 +82,7 @@ func (f field) rankIn(record subject) rank {
 		return rankName
 	case f.without(flagPrefixes).is(stateNames) || f.isOwn(record, "status") || f.isOwn(record, "state"):
 		return rankState
-	case f.is(amountNames) || f.is(contentNames) || f.is(proseWords):
+	case f.is(amountNames) || f.is(contentNames) || f.lastWord() == "balance" || f.is(proseWords):
 		return rankContent
 	case f.isTime():
 		return rankTime
@@ -158,7 +158,7 @@ func (f rankedField) placeInRank() int {
 	case rankName:
 		return slices.Index(nameNames, f.joined)
 	case rankTime:
-		if f.has(firstTimes) {
+		if f.has(firstTimes) || len(f.words) == 1 {
 			return 0
 		}
 		return 1

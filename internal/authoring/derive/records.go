@@ -25,23 +25,7 @@ var (
 	// besideRecords name the arrays that an envelope has beside its records.
 	besideRecords = setOf(`errors warnings links included includes sort sorts orders facets schemas aggregations
 		filters unreachable`)
-
-	// pagingParts hold an envelope's figures and links.
-	pagingParts = setOf(`meta metadata responsemetadata links paging pagination page pageinfo pageable sort
-		cursor cursors hydraview view hydrasearch nextpage`)
-	// envelopeWords are those of which the other names in an envelope are made.
-	envelopeWords = setOf(`ok success status code message msg error kind api version object took request trace
-		timestamp context type hydra odata incomplete warning`)
-	// pagingWords are those of the names that say where a page lies.
-	pagingWords = setOf(`page pages paging total count offset limit size next prev previous first last more
-		cursor start end skip take per current continuation marker empty truncated elements from to`)
 )
-
-// isOfEnvelope reports whether a member is of the kind that lies around an answer, and is no part of it.
-func (f field) isOfEnvelope() bool {
-	isBareLink := len(f.words) == 1 && f.isLink()
-	return f.has(envelopeWords) || f.has(pagingWords) || f.is(pagingParts) || isBareLink || f.isPlumbing()
-}
 
 // listFinder looks for the records in a reply.
 type listFinder struct {
@@ -49,20 +33,22 @@ type listFinder struct {
 	path name
 	// takesPosition is whether the operation has an argument that chooses a page.
 	takesPosition bool
+	// sawList is set once any array has been considered.
+	sawList bool
 }
 
 // maxListDepth is how far below the root the records are looked for.
 const maxListDepth = 3
 
 // find returns the reply's list. It returns nil if the reply is one record, or if several could be meant.
-func (finder listFinder) find(reply *Shape) *list {
+func (finder *listFinder) find(reply *Shape) *list {
 	if reply.is(Array) {
 		return &list{record: reply.Element.flat()}
 	}
 	return finder.findBelow(nil, reply)
 }
 
-func (finder listFinder) findBelow(at jsontree.Pointer, object *Shape) *list {
+func (finder *listFinder) findBelow(at jsontree.Pointer, object *Shape) *list {
 	members := object.fields()
 	if !object.is(Object) || len(at) == maxListDepth {
 		return nil
@@ -71,6 +57,9 @@ func (finder listFinder) findBelow(at jsontree.Pointer, object *Shape) *list {
 	var candidates []list
 	var rest []field
 	for _, f := range members {
+		if f.is(besideRecords) && !finder.isInPath(f.name) {
+			continue
+		}
 		found := finder.candidateAt(at.Child(f.key), f)
 		if found == nil {
 			rest = append(rest, f)
@@ -87,14 +76,16 @@ func (finder listFinder) findBelow(at jsontree.Pointer, object *Shape) *list {
 }
 
 // candidateAt returns the list that a member is or wraps, or nil.
-func (finder listFinder) candidateAt(at jsontree.Pointer, f field) *list {
-	isBeside := f.is(besideRecords) && !finder.isInPath(f.name)
+func (finder *listFinder) candidateAt(at jsontree.Pointer, f field) *list {
+	// An object that is a page in its own right has the usual name for its records.
+	isPage := finder.takesPosition && f.shape.member("items") != nil && f.shape.member("id") == nil
 	switch {
-	case isWildcard(f.key) || isBeside:
+	case isWildcard(f.key):
 		return nil
 	case f.shape.is(Array):
+		finder.sawList = true
 		return &list{at: at, called: f.name, record: f.shape.Element.flat()}
-	case f.is(listWrappers) || finder.isInPath(f.name):
+	case isPage || f.is(listWrappers) || finder.isInPath(f.name):
 		return finder.findBelow(at, f.shape)
 	default:
 		return nil
@@ -102,7 +93,7 @@ func (finder listFinder) candidateAt(at jsontree.Pointer, f field) *list {
 }
 
 // choose returns the only candidate that passes the first test which any of them passes, or nil.
-func (finder listFinder) choose(candidates []list) *list {
+func (finder *listFinder) choose(candidates []list) *list {
 	tests := []func(list) bool{
 		func(l list) bool { return l.called.is(recordNames) },
 		func(l list) bool { return finder.isInPath(l.called) },
@@ -124,20 +115,24 @@ func (finder listFinder) choose(candidates []list) *list {
 	return nil
 }
 
-func (finder listFinder) isInPath(n name) bool {
+func (finder *listFinder) isInPath(n name) bool {
 	return n.joined != "" && strings.Contains(finder.path.joined, n.joined)
 }
 
 // isEnvelope reports whether the members beside a list leave it the answer. If not, the object is a record
 // that merely has a list, as an order has its lines.
-func (finder listFinder) isEnvelope(beside []field, l *list) bool {
+func (finder *listFinder) isEnvelope(beside []field, l *list) bool {
 	isRecord := slices.ContainsFunc(beside, func(f field) bool {
 		return f.key == "id"
 	})
 	if finder.takesPosition {
 		return !isRecord || l.called.is(recordNames) || finder.isInPath(l.called)
 	}
-	return !slices.ContainsFunc(beside, func(f field) bool {
-		return !f.isOfEnvelope()
-	})
+
+	// A few texts beside a status are as likely to be the messages or the tags of a record.
+	isPlainList := l.record.is(Scalar) && !l.called.is(recordNames) && !finder.isInPath(l.called)
+	if isPlainList && len(beside) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(beside, isAnswer)
 }

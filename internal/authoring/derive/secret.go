@@ -18,14 +18,24 @@ var (
 
 	// secretEndings end the joined words of a name.
 	secretEndings = slices.Concat(
-		combine(`priv access auth signing encryption master license licence shared session client consumer app
-			application account activation recovery stream write admin subscription`, `key keys keyid keydata`),
+		combine(`priv access auth signing encryption master client consumer`, `key keys keyid keydata`),
+		combine(`recovery reset invite invitation magic activation verification signed`, `link url`),
 		combine(`recovery backup auth authorization verification security access reset device mfa`, `code codes`),
-		strings.Fields(`session sessionid cardnumber accountnumber webhookurl`),
+		strings.Fields(`session sessionid cardnumber accountnumber webhookurl recovery headers userdata customdata`),
 	)
 
 	secretWords = setOf(`pwd pw jwt bearer cookie cookies otp totp hmac psk dsn salt ssn cvv cvc mnemonic`)
 	secretNames = setOf(`pass pin pincode auth authorization authorizationheader authheader signature nonce`)
+
+	// A name such as routing_key is taken for a secret unless the word before "key" is one of these.
+	harmlessKeys = setOf(`public pub foreign primary partition sort range hash row unique natural composite lookup
+		idempotency cache object s3 storage file project issue space parent item group topology translation i18n
+		message config setting property field label tag metric event category type status flag feature process
+		definition business external dedup incident alert order map list`)
+	keyWords = setOf(`key keys`)
+	// saysSecret matches the description of a member with a vague name that is a secret all the same.
+	saysSecret = regexp.MustCompile(`(?i)\b(api|secret|private|access) (key|token)\b|\bpassword\b`)
+	vagueNames = setOf(`key keys value code`)
 
 	// aboutSecret holds the last words of names that count or date secrets, as token_count does.
 	aboutSecret = setOf(`count tokens at in length days`)
@@ -49,7 +59,16 @@ func (f field) mayBeSecret() bool {
 	if f.shape.is(Object) && f.endsIn(recordsOfAccess) {
 		return false
 	}
-	return f.namesSecret()
+	isDescribedSo := f.is(vagueNames) && saysSecret.MatchString(f.shape.Description)
+	return isDescribedSo || f.namesSecret() || (f.isSimple() && f.namesOtherKey())
+}
+
+// namesOtherKey reports whether a text is a key of a kind that is not known to be harmless.
+func (f field) namesOtherKey() bool {
+	if len(f.words) < 2 || f.shape.is(Boolean) {
+		return false
+	}
+	return f.lastWord() == "pin" || (f.endsIn(keyWords) && !harmlessKeys[f.words[len(f.words)-2]])
 }
 
 var recordsOfAccess = setOf(`session authorization`)

@@ -57,7 +57,7 @@ func (s *sign) children() []*sign {
 
 	var children []*sign
 	for _, f := range members {
-		if isWildcard(f.key) || f.shape.IsSecret {
+		if isWildcard(f.key) {
 			continue
 		}
 		isNullable := f.shape.may(Null)
@@ -104,6 +104,17 @@ func (all signs) more() *sign {
 	})
 }
 
+var pageCountNames = setOf(`totalpages pages pagecount totalpage totalpagecount numpages numberofpages nbpages
+	pagescount`)
+
+// pageCount returns the number of pages, or nil. first is the number of the first page.
+func (all signs) pageCount(first int) *sign {
+	return all.first(func(s *sign) bool {
+		isLastNumber := s.joined == "lastpage" && first == 1
+		return (s.is(pageCountNames) || isLastNumber) && s.shape.is(Number)
+	})
+}
+
 // total returns the number of records on all pages, or nil.
 func (all signs) total() *sign {
 	return all.first(func(s *sign) bool {
@@ -114,7 +125,7 @@ func (all signs) total() *sign {
 var (
 	nextWord = setOf(`next`)
 	// afterNext holds the words that can stand beside "next" in the name of the next page's position.
-	afterNext = setOf(`next page pages cursor token marker offset start url uri link href key id number num no index
+	afterNext = setOf(`next page pages cursor token marker offset start starting url uri link href key id number num no index
 		continuation pagination hydra odata records results batch after position skip path at from`)
 	cursorWords = setOf(`cursor token marker key offset after`)
 	saysURL     = regexp.MustCompile(`(?i)\b(url|uri|link)\b`)
@@ -129,9 +140,7 @@ func (s *sign) isNext() bool {
 		return false
 	}
 	isAboutNext := s.has(nextWord) || s.parent.has(nextWord)
-	return isAboutNext && !slices.ContainsFunc(s.words, func(word string) bool {
-		return !afterNext[word]
-	})
+	return isAboutNext && s.isMadeOf(afterNext)
 }
 
 // isURL reports whether a sign holds a URL. all is the envelope that it lies in.
@@ -179,6 +188,6 @@ func (all signs) shown(isPaged bool) []*sign {
 		shown = append(shown, all.more(), cmp.Or(all.nextValue(), all.nextURL(), all.named(plainCursors)))
 	}
 	return slices.DeleteFunc(shown, func(s *sign) bool {
-		return s == nil
+		return s == nil || s.isSecret
 	})
 }

@@ -69,6 +69,15 @@ func (n name) has(set wordSet) bool {
 	})
 }
 
+// isMadeOf reports whether each of the name's words is in one of some sets.
+func (n name) isMadeOf(sets ...wordSet) bool {
+	return len(n.words) > 0 && !slices.ContainsFunc(n.words, func(word string) bool {
+		return !slices.ContainsFunc(sets, func(set wordSet) bool {
+			return set[word]
+		})
+	})
+}
+
 // without returns the name less its first word, if that is in a set and others follow.
 func (n name) without(prefixes wordSet) name {
 	if len(n.words) < 2 || !prefixes[n.words[0]] {

@@ -14,13 +14,9 @@ import (
 
 // ContractFigures counts what was derived.
 type ContractFigures struct {
-	// WithJSONSchema counts the operations for whose success the spec has a JSON schema, and Covered those of
-	// them that got fields. WithFields also counts those that got them from an example.
-	WithJSONSchema int
-	Covered        int
-	WithFields     int
-	Lists          int
-	Paged          int
+	WithFields int
+	Lists      int
+	Paged      int
 	// Secrets counts the places that were left out as they may be secret.
 	Secrets int
 }
@@ -38,8 +34,7 @@ type contractWriter struct {
 type writtenContract struct {
 	*derive.Contract
 	// rules is the operation's result. It has no members if none was derived.
-	rules         *node
-	hasJSONSchema bool
+	rules *node
 }
 
 // newContractWriter reads all of a spec's operations, so that the choice among them changes no contract.
@@ -63,14 +58,15 @@ func (w *contractWriter) addResult(op *operation, written *node, in *input) *wri
 	failures := s.failureShapes(op)
 
 	derived := derive.Result(&derive.Operation{
-		Path:       op.route.template,
-		IsWrite:    contract.DefaultEffect(op.method) == contract.Write,
-		Arguments:  s.describeArguments(in, properties),
-		Reply:      s.replyShape(op),
-		Headers:    s.replyHeaders(op),
-		Failure:    derive.AnyOf(failures...),
-		ErrorPlace: cmp.Or(firstErrorPlace(failures), w.usualError),
-		NeedsETag:  w.conditionalPaths[op.path],
+		Path:        op.route.template,
+		Description: op.source.Get("description").Str(),
+		IsWrite:     contract.DefaultEffect(op.method) == contract.Write,
+		Arguments:   s.describeArguments(in, properties),
+		Reply:       s.replyShape(op),
+		Headers:     s.replyHeaders(op),
+		Failure:     derive.AnyOf(failures...),
+		ErrorPlace:  cmp.Or(firstErrorPlace(failures), w.usualError),
+		NeedsETag:   w.conditionalPaths[op.path],
 	})
 	for _, change := range derived.Changes {
 		changeArgument(written, change)
@@ -80,7 +76,7 @@ func (w *contractWriter) addResult(op *operation, written *node, in *input) *wri
 	if len(rules.Keys) > 0 {
 		written.Add("result", rules)
 	}
-	return &writtenContract{Contract: derived, rules: rules, hasJSONSchema: s.hasJSONSchema(op)}
+	return &writtenContract{Contract: derived, rules: rules}
 }
 
 // describeArguments returns the arguments that are among an input schema's properties.
@@ -98,6 +94,7 @@ func (s *spec) describeArguments(in *input, properties *node) []derive.Argument 
 			Param:        arg.param,
 			Schema:       properties.Get(arg.name),
 			Description:  cmp.Or(arg.description, flat.Get("description").Str()),
+			IsRequired:   arg.required,
 			IsDeprecated: arg.isDeprecated || flat.Get("deprecated").IsTrue(),
 		})
 	}
@@ -138,13 +135,6 @@ func (s *spec) replyHeaders(op *operation) []derive.Header {
 		}
 	}
 	return headers
-}
-
-func (s *spec) hasJSONSchema(op *operation) bool {
-	return slices.ContainsFunc(s.successes(op), func(response *node) bool {
-		body, isJSON := s.bodyOf(op, response)
-		return isJSON && body.schema != nil
-	})
 }
 
 // explainedStatuses start the statuses whose message reaches the model, and then those that may share their shape.
@@ -208,8 +198,6 @@ func (r *Result) countContract(op *operation, derived *writtenContract) {
 	figures := &r.Contracts
 	hasFields := derived.Result.Fields != nil
 	figures.Secrets += derived.Secrets
-	figures.WithJSONSchema += oneIf(derived.hasJSONSchema)
-	figures.Covered += oneIf(derived.hasJSONSchema && hasFields)
 	figures.WithFields += oneIf(hasFields)
 	figures.Lists += oneIf(derived.Result.Records != nil)
 	figures.Paged += oneIf(derived.Result.Page != nil)

@@ -22,65 +22,56 @@ type conversion struct {
 	derived *writtenContract
 }
 
-// convert writes one operation of the document, or says why there can be none. The service is the
-// document without its operations. contracts is nil unless the operation is to get result rules.
-func (s *spec) convert(op *operation, service *node, options Options, contracts *contractWriter) (*conversion, error) {
+// convert writes one operation of the document, or says why there can be none.
+func (w documentWriter) convert(op *operation) (*conversion, error) {
 	if op.skipReason != nil {
 		return nil, op.skipReason
 	}
 
-	in, err := s.collectInput(op, service.Get("auth"), options)
+	in, err := w.spec.collectInput(op, w.service.Get("auth"), w.options)
+	if err != nil {
+		return nil, err
+	}
+	written, err := w.writeOperation(op, in)
 	if err != nil {
 		return nil, err
 	}
 
 	// Lint takes longer than all else, and nearly every operation passes it at once.
-	if contracts != nil {
-		converted, err := s.convertAtOnce(op, service, options, contracts, in)
-		if converted != nil || err != nil {
-			return converted, err
-		}
+	if converted := w.withResult(op, written, in); converted != nil {
+		return converted, nil
 	}
 
-	written, err := s.writeOperation(op, in, options)
-	if err != nil {
-		return nil, err
-	}
-	converted := &conversion{written: written}
-	converted.contract, err = passLint(service, written, in)
-	if err == nil && contracts != nil {
-		// Now that lint has removed what it refuses, no rule can name such an argument.
-		converted.derived = contracts.addResult(op, written, in)
-		converted.contract, err = passLint(service, written, in)
+	// This starts afresh, and lets lint remove what it refuses, so that no rule names such an argument.
+	converted := &conversion{}
+	converted.written, _ = w.writeOperation(op, in) // It has just succeeded.
+	converted.contract, err = passLint(w.service, converted.written, in)
+	if err == nil && w.contracts != nil {
+		converted.derived = w.contracts.addResult(op, converted.written, in)
+		converted.contract, err = passLint(w.service, converted.written, in)
 	}
 	converted.leftOut = in.leftOut
 	return converted, err
 }
 
-// convertAtOnce writes an operation with its result rules. It returns nil if lint finds a fault in that.
-func (s *spec) convertAtOnce(
-	op *operation,
-	service *node,
-	options Options,
-	contracts *contractWriter,
-	in *input,
-) (*conversion, error) {
-	written, err := s.writeOperation(op, in, options)
-	if err != nil {
-		return nil, err
+// withResult completes a written operation. It returns nil if lint finds a fault in that.
+func (w documentWriter) withResult(op *operation, written *node, in *input) *conversion {
+	converted := &conversion{written: written, leftOut: in.leftOut}
+	if w.contracts != nil {
+		converted.derived = w.contracts.addResult(op, written, in)
 	}
-	derived := contracts.addResult(op, written, in)
 
-	doc, _ := lint.Parse(documentOf(service, written))
+	doc, _ := lint.Parse(documentOf(w.service, written))
 	if doc == nil {
-		return nil, nil
+		return nil
 	}
-	return &conversion{written: written, contract: doc.Contract(0), leftOut: in.leftOut, derived: derived}, nil
+	converted.contract = doc.Contract(0)
+	return converted
 }
 
 // writeOperation returns an operation as the document has it, without result rules.
-func (s *spec) writeOperation(op *operation, in *input, options Options) (*node, error) {
-	inputSchema, err := s.writeInputSchema(in.args)
+func (w documentWriter) writeOperation(op *operation, in *input) (*node, error) {
+	inputSchema, err := w.spec.writeInputSchema(in.args, w.schemaBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +80,8 @@ func (s *spec) writeOperation(op *operation, in *input, options Options) (*node,
 	written := jsontree.NewObject()
 	addString(written, "id", op.id)
 	onlyReads := contract.DefaultEffect(op.method) == contract.ReadOnly
-	if onlyReads || options.Writes {
-		addString(written, "tool", op.toolName(options.Service))
+	if onlyReads || w.options.Writes {
+		addString(written, "tool", op.toolName(w.options.Service))
 	}
 	addString(written, "purpose", op.purpose())
 	addString(written, "method", op.method)

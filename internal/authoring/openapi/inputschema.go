@@ -47,9 +47,13 @@ var detailLevels = []detail{
 // that was the last level.
 var errTooLarge = errors.New("its arguments alone are over the limit of 128 KiB")
 
-// writeInputSchema returns the input schema for the arguments, in as much detail as fits.
-func (s *spec) writeInputSchema(args []*argument) (*node, error) {
+// writeInputSchema returns the input schema for the arguments, in as much detail as fits a target,
+// which is at most targetSchemaBytes.
+func (s *spec) writeInputSchema(args []*argument, target int) (*node, error) {
 	for _, level := range detailLevels {
+		if level.maxBytes <= targetSchemaBytes {
+			level.maxBytes = min(level.maxBytes, target)
+		}
 		writer := &schemaWriter{spec: s, detail: level}
 		root, err := writer.writeRoot(args)
 		if !errors.Is(err, errTooLarge) {

@@ -68,7 +68,8 @@ func (s *spec) whySkipped(op *operation, service *node) string {
 	// A base path that is of no use is not the operation's fault, as --base-url can replace it.
 	op.basePath = ""
 
-	if _, err := s.convert(op, service, standIn, nil); err != nil {
+	w := documentWriter{spec: s, service: service, options: standIn, schemaBytes: targetSchemaBytes}
+	if _, err := w.convert(op); err != nil {
 		return err.Error()
 	}
 	return ""

@@ -110,28 +110,17 @@ func Import(location string, options Options) (*Result, error) {
 		service.Add("auth", auth)
 	}
 
-	var contracts *contractWriter
+	w := documentWriter{spec: s, service: service, options: options, schemaBytes: targetSchemaBytes}
 	if options.Contracts {
-		contracts = s.newContractWriter(all)
+		w.contracts = s.newContractWriter(all)
 	}
-
-	result := &Result{Notes: notes, TagHint: tagHint(all), Comments: docfile.Comments{}}
-	operations := jsontree.NewArray()
-	for _, op := range chosen {
-		converted, err := s.convert(op, service, options, contracts)
-		if err != nil {
-			result.Skipped = append(result.Skipped, Skip{Operation: op.String(), Reason: err.Error()})
-			continue
-		}
-		operations.Items = append(operations.Items, converted.written)
-		result.count(op, converted)
-	}
-
+	result := w.fittingDocument(chosen)
 	if result.Imported == 0 {
 		return nil, nothingToCall(s.name, result.Skipped)
 	}
 
-	result.Document = service.Add("operations", operations)
+	result.Notes = append(notes, result.Notes...)
+	result.TagHint = tagHint(all)
 	return result, nil
 }
 
