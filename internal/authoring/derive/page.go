@@ -317,7 +317,7 @@ func (f pageFinder) byLastID() paging {
 	}
 
 	hasFormatOfID := id.Format != "" && id.Format == position.keyword("format").Str() && id.is(Text)
-	isOpaque := saysOpaque.MatchString(position.Description)
+	isOpaque := saysOpaque.MatchString(position.Description) && f.signs.more() == nil
 	isNamedForID := position.joined == "afterid" || (position.joined == "startingafter" && !isOpaque)
 	if !hasFormatOfID && !isNamedForID && !saysID.MatchString(position.Description) {
 		return paging{}
