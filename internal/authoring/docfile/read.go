@@ -54,22 +54,26 @@ func Read[F fs.File](open func(string) (F, error), path string, rules Rules) (*j
 	return tree, nil
 }
 
-// Text returns the content of a file, which it opens with os.Open or a function like it. A byte
-// order mark is removed, and a file whose mark says UTF-16 is converted to UTF-8.
+// Text is ReadText for a file, which it opens with os.Open or a function like it.
 func Text[F fs.File](open func(string) (F, error), path string, rules Rules) ([]byte, error) {
 	file, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	return ReadText(file, path, rules)
+}
 
+// ReadText returns all that a reader has. A byte order mark is removed, and a text whose mark says UTF-16
+// is converted to UTF-8. name stands for the text in errors.
+func ReadText(reader io.Reader, name string, rules Rules) ([]byte, error) {
 	// One byte more than the limit tells a file that is too large from one that just fits.
-	data, err := io.ReadAll(io.LimitReader(file, rules.MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(reader, rules.MaxBytes+1))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s cannot be read to its end: %w", name, err)
 	}
 	if int64(len(data)) > rules.MaxBytes {
-		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", path, rules.MaxBytes/mebibyte)
+		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", name, rules.MaxBytes/mebibyte)
 	}
 
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)

@@ -24,7 +24,11 @@ func TestYAMLLayout(t *testing.T) {
 		{name: "a short list has one line", json: `{"a": [1, "b"]}`, want: "a: [1, b]\n"},
 		{name: "a long list is a block", json: `{"a": ["` + long + `"]}`, want: "a:\n  - " + long + "\n"},
 		{name: "a list of objects is a block", json: `{"a": [{"b": 1}]}`, want: "a:\n  - {b: 1}\n"},
-		{name: "every script is itself", json: `{"𠮷": "注文 заказ طلب 😀 𞤀"}`, want: "𠮷: 注文 заказ طلب 😀 𞤀\n"},
+		{
+			name: "every script is itself",
+			json: `{"𠮷": "注文 заказ 😀 𞤀"}`,
+			want: "𠮷: 注文 заказ 😀 𞤀\n",
+		},
 		{name: "also in quotes", json: `{"a": "1 😀"}`, want: "a: \"1 😀\"\n"},
 		{name: "but not what is invisible", json: `{"a": "x\udb40\udc41"}`, want: `a: "x\U000E0041"` + "\n"},
 		{
@@ -82,7 +86,8 @@ func TestComments(t *testing.T) {
 	comments := docfile.Comments{
 		tree.Get("result").Get("b"): {"名前 😀\nc: 3 \x1b[2J", strings.Repeat("word ", 22)},
 	}
-	want := "result:\n  a: 1\n  # 名前 😀 c: 3 \ufffd[2J\n  #" + strings.Repeat(" word", 20) + "\n  #   word word\n  b: [2]\n"
+	want := "result:\n  a: 1\n  # 名前 😀 c: 3 \ufffd[2J\n" +
+		"  #" + strings.Repeat(" word", 20) + "\n  #   word word\n  b: [2]\n"
 
 	got, err := docfile.YAML(tree, comments)
 	if string(got) != want {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/base/release"
 )
 
@@ -59,7 +60,7 @@ func fetch(client *http.Client, location string) (*source, error) {
 		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", name, specRules.MaxBytes>>20)
 	}
 
-	text, err := readText(name, resp.Body)
+	text, err := docfile.ReadText(resp.Body, name, specRules)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("cannot fetch %s: %s", name, fetchFailure(client, err))
 	}

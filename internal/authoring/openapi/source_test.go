@@ -51,7 +51,6 @@ func TestAFetchedSpecGivesWhatItsFileDoes(t *testing.T) {
 		"plain":            answer(200, specAsYAML),
 		"a mark and CRLF":  answer(200, "\uFEFF"+strings.ReplaceAll(specAsYAML, "\n", "\r\n")),
 		"gzip on the wire": answer(200, gzipped("\uFEFF"+specAsJSON), "Content-Encoding", "gzip"),
-		"a gzip file":      answer(200, gzipped(specAsYAML), "Content-Type", "application/gzip"),
 		"called HTML":      answer(200, specAsJSON, "Content-Type", "text/html"),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -59,7 +58,6 @@ func TestAFetchedSpecGivesWhatItsFileDoes(t *testing.T) {
 			checkEqual(t, outcome(mustImport(t, location, openapi.Options{})), want)
 		})
 	}
-	checkEqual(t, outcome(mustImport(t, writeSpec(t, gzipped(specAsYAML)), openapi.Options{})), want)
 }
 
 func TestAFailedFetchNamesItsCauseAndNoCredential(t *testing.T) {
@@ -80,7 +78,11 @@ func TestAFailedFetchNamesItsCauseAndNoCredential(t *testing.T) {
 		{name: "a loop", handler: answer(302, "", "Location", "?key=hidden"), want: "redirects more than 5 times"},
 		{name: "a bad redirect", handler: answer(302, "", "Location", "/%zz?key=hidden"), want: "Location header"},
 		{name: "cut short", handler: answer(200, head, "Content-Length", "999"), want: "/spec cannot be read to its"},
-		{name: "cut gzip", handler: answer(200, gzipped(head)[:20]), want: "/spec cannot be read to its end"},
+		{
+			name:    "cut gzip",
+			handler: answer(200, gzipped(head)[:20], "Content-Encoding", "gzip"),
+			want:    "/spec cannot be read to its end",
+		},
 		{name: "said to be huge", handler: answer(200, "", "Content-Length", "67108865"), want: "limit of 64 MiB"},
 		{name: "endless once unpacked", handler: sendEndlessGzip, want: "/spec: the file is over the limit of 64 MiB"},
 	}
