@@ -30,7 +30,8 @@ func TestGiteasIssuesAreReadUnderDerivedContracts(t *testing.T) {
 		w.gitea.CreateIssue(giteaRepository, fmt.Sprintf("Issue number %d", number), body)
 	}
 
-	w.command(0, "apply", w.importSpec("--contracts", "--only", "issueListIssues", "--only", "issueGetIssue"), "--publish")
+	file := w.importSpec("--contracts", "--only", "issueListIssues", "--only", "issueGetIssue")
+	w.command(0, "apply", file, "--publish")
 	s := w.connect(agent)
 	pages := s.readToEnd("gitea_issue_list_issues", inRepository())
 

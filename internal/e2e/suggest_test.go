@@ -10,7 +10,8 @@ import (
 )
 
 // unspecified is a service file as its author first writes it, for a list with no spec.
-var unspecified = service("notes", "1", "list GET /notes input_schema: {type: object, properties: {cursor: {type: string}}}")
+var unspecified = service("notes", "1",
+	"list GET /notes input_schema: {type: object, properties: {cursor: {type: string}}}")
 
 // serveNotes gives the upstream two pages of notes, each far over max_bytes.
 func (w *world) serveNotes() {
@@ -19,7 +20,8 @@ func (w *world) serveNotes() {
 		if r.URL.Query().Has("cursor") {
 			next = "null"
 		}
-		const format = `{"next_cursor":%s,"notes":[{"id":1,"名前":"private-name","text":%q,"share_token":"private-token",
+		const format = `{"next_cursor":%s,"notes":[{"id":1,"名前":"private-name","text":%q,
+			"share_token":"private-token",
 			"owner":{"id":2,"name":"private-owner","password":"private-password"},"deleted_by":null}]}`
 		_, _ = fmt.Fprintf(rw, format, next, strings.Repeat("private ", 30_000))
 	})

@@ -41,23 +41,29 @@ func startAt(position *argument, first, assumed int) []Change {
 	// The gateway takes a minimum or a default of 0 to mean that pages count from 0.
 	minimum, hasMinimum := position.number("minimum")
 	byDefault, hasDefault := position.number("default")
-	isMisleading := first == 1 && ((hasMinimum && minimum == 0) || (hasDefault && byDefault == 0))
-	isUntold := first != assumed && !(hasDefault && byDefault == first)
+	allowsZero := hasMinimum && minimum == 0
+	defaultsToZero := hasDefault && byDefault == 0
+	showsZero := allowsZero || defaultsToZero
+	isMisleading := first == 1 && showsZero
+	isSentAnyway := hasDefault && byDefault == first
+	isUntold := first != assumed && !isSentAnyway
 
-	if (isMisleading || (isUntold && isInBody)) && position.takesNumber() {
+	// A default in the body is not sent, so there only the minimum can tell.
+	hasOnlyMinimum := isUntold && isInBody
+	needsMinimum := isMisleading || hasOnlyMinimum
+	if needsMinimum && position.takesNumber() {
 		keywords.Add("minimum", jsontree.NewInt(int64(first)))
 	}
-	isSentAnyway := hasDefault && byDefault == first
-	if !isInBody && !isSentAnyway && (first != 0 || assumed != 0) {
+	isPlainOffset := first == 0 && assumed == 0
+	if !isInBody && !isSentAnyway && !isPlainOffset {
 		keywords.Add("default", position.numberFor(first))
 	}
 
 	if len(keywords.Keys) == 0 {
 		return nil
 	}
-	isToldByMinimum := first == 0 && hasMinimum && minimum == 0
-	isNeeded := isMisleading || (isUntold && !isToldByMinimum)
-	return []Change{{Argument: position.Name, Keywords: keywords, IsNeeded: isNeeded}}
+	startsWrongly := isUntold && !allowsZero
+	return []Change{{Argument: position.Name, Keywords: keywords, IsNeeded: isMisleading || startsWrongly}}
 }
 
 func newPageArgument() Change {

@@ -39,7 +39,8 @@ func (f pageFinder) byPageNumber(position *argument) paging {
 		changes: startAt(position, first, 1),
 	}
 	if !isKnown {
-		found.remark = "pages are taken to count from 1; if they count from 0, say so in the default of " + position.Name
+		found.remark = "pages are taken to count from 1; if they count from 0, " +
+			"say so in the default of " + position.Name
 	}
 
 	// The gateway reads where pages start only from a number, and needs that to compare with any figure.

@@ -95,24 +95,6 @@ func Result(op *Operation) *Contract {
 	return derived
 }
 
-// literalsOf returns the segments of a path that are no variables.
-func literalsOf(path string) []string {
-	path, _, _ = strings.Cut(path, "?")
-	return slices.DeleteFunc(strings.Split(path, "/"), func(segment string) bool {
-		return segment == "" || strings.HasPrefix(segment, "{")
-	})
-}
-
-// rootSpot returns the spot of a whole reply, which is named by the last word of its path.
-func rootSpot(path string) spot {
-	root := spot{isPayload: true}
-	if literals := literalsOf(path); len(literals) > 0 {
-		root.called = newName(literals[len(literals)-1])
-	}
-	root.isCredential = root.called.hasSecretStem()
-	return root
-}
-
 // addRecord derives the rules for a reply that is no list, and returns its allowlist.
 func (c *Contract) addRecord(op *Operation, root spot) *allowlist {
 	reply := op.Reply.flat()
@@ -205,6 +187,10 @@ func (c *Contract) addFields(op *Operation, allowed *allowlist, records *list) {
 	}
 	for _, place := range allowed.undescribed {
 		c.remark(place.String() + " is not described, so all of it passes. `toolgate try --suggest` can narrow it.")
+	}
+
+	for _, place := range allowed.openMaps {
+		c.remark(place + " passes whatever the names are. List the ones you need if any could be a secret.")
 	}
 
 	c.Secrets = len(allowed.omitted.secrets)

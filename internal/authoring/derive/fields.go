@@ -5,8 +5,12 @@ import (
 	"toolgate/internal/contract"
 )
 
-// maxFieldTokens ends the descent into a shape that holds itself.
-const maxFieldTokens = 9
+// These end the descent into a shape that holds itself.
+const (
+	maxFieldTokens = 9
+	// maxWildcardRun is how many arrays and maps may lie directly within one another.
+	maxWildcardRun = 3
+)
 
 // allowlist is result.fields in the making. It lists an object's members one by one, never the object
 // whole, so that a member which the upstream adds later stays out until someone reviews it.
@@ -18,35 +22,16 @@ type allowlist struct {
 	undescribed []jsontree.Pointer
 	// unknown lists the other places of which nothing is known, and where only a scalar passes.
 	unknown []string
-	omitted omissions
-	texts   textCount
-}
-
-// spot is a place in the reply, with what its value is to the record.
-type spot struct {
-	at jsontree.Pointer
-	// called is the name of the member, or of the collection, that leads here.
-	called name
-	// level is 0 for a record, 1 for an object within it, and so on.
-	level int
-	// isPayload is whether the value is the answer itself, with at most an envelope around it.
-	isPayload bool
-	// isAttributes is whether it holds the members of the record around it.
-	isAttributes bool
-	// isCredential is whether the value lies in a record that is a key, a token or a secret.
-	isCredential bool
-}
-
-// inside returns the spot of each element of an array, or of each member of a map.
-func (s spot) inside(token string) spot {
-	s.at = s.at.Child(token)
-	return s
+	// openMaps lists the maps of texts that pass whatever their names are, and may be more than labels.
+	openMaps []string
+	omitted  omissions
+	texts    textCount
 }
 
 // addValue lists what is kept of a value of a flat shape.
 func (l *allowlist) addValue(s spot, shape *Shape) {
 	switch {
-	case len(s.at) >= maxFieldTokens:
+	case len(s.at) >= maxFieldTokens || s.wildcardRun > maxWildcardRun:
 		return
 	case s.isPayload && shape.isUndescribed() && !s.isCredential && !shape.IsSample:
 		l.undescribed = append(l.undescribed, s.at)
@@ -126,8 +111,8 @@ func (l *allowlist) addObject(s spot, shape *Shape, members []field) {
 		}
 	}
 
-	if len(members) == 0 && shape.Others != nil {
-		l.addMap(s, shape.Others.flat())
+	if shape.Others != nil && !l.addMap(s, shape, members) {
+		note.names = append(note.names, contract.EveryMember)
 	}
 }
 
@@ -137,18 +122,6 @@ func (l *allowlist) addMember(s spot, shape *Shape) bool {
 	before := len(l.fields)
 	l.addValue(s, shape)
 	return len(l.fields) > before
-}
-
-// below returns the spot of a member. What a wrapper holds counts as the object's own.
-func (s spot) below(f field, isWrapper bool) spot {
-	child := spot{at: s.at.Child(f.key), called: f.name, level: s.level + 1, isCredential: s.isCredential}
-	if isWrapper {
-		child.level = s.level
-		child.isAttributes = f.is(attributeNames)
-		child.isPayload = s.isPayload && f.is(wrapperNames)
-		child.called = s.called.unlessTold(f.name)
-	}
-	return child
 }
 
 // sortOut returns the members that may be kept, sorted by need. It notes those that are secret.
@@ -180,34 +153,7 @@ func (l *allowlist) sortOut(s spot, members []field, record subject) (simple, ne
 	return simple, nested
 }
 
-// hides reports whether a member of the object at this spot may be a secret.
-func (s spot) hides(f field, record subject) bool {
-	isCardNumber := f.joined == "number" && record.is("card")
-	// Such a name is the content of a credential, unless it is an envelope with the record in it.
-	isContent := s.isCredential && f.is(contentOfSecret) && f.shape.Members == nil
-	return isCardNumber || isContent || f.isSecret
-}
-
 // isWildcard reports whether a member's name would stand for more than itself in a field.
 func isWildcard(key string) bool {
 	return key == contract.EveryElement || key == contract.EveryMember || key == contract.OnlyScalar
-}
-
-// harmlessMaps name the maps of texts that describe a record. Others, such as env, headers or annotations,
-// often hold secrets under names that no schema shows.
-var harmlessMaps = setOf(`labels tags metadata translations`)
-
-// addMap lists what is kept of each member of a map, given their flat shape.
-func (l *allowlist) addMap(s spot, values *Shape) {
-	leaf := values
-	if values.is(Array) {
-		leaf = values.Element.flat()
-	}
-	mayHoldText := leaf.may(Text) || leaf.isUnknown()
-	describesRecord := s.called.is(harmlessMaps) && !l.detail.isListed
-	isHarmless := (s.isPayload || s.isAttributes || describesRecord) && !s.isCredential
-	if leaf.IsSecret || (mayHoldText && !isHarmless) {
-		return
-	}
-	l.addValue(s.inside(contract.EveryMember), values)
 }

@@ -137,7 +137,7 @@ func TestSignsOfFailure(t *testing.T) {
 // This test is not parallel, because contracttest.Check sets flags.
 func TestAReplyPassesItsOwnRulesWithoutItsSecrets(t *testing.T) {
 	const marker = "s3cr3t"
-	names := []string{"id", "name", "data", "items", "metadata", "labels", "url", "*", "{*}", "7", "a/b", "password", "token"}
+	names := strings.Fields("id name data items metadata labels url * {*} 7 a/b password token")
 	values := contracttest.Object(names, 4)
 	operation := contracttest.Compile(t, "")
 

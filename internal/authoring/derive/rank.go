@@ -123,8 +123,21 @@ func (f field) isSimple() bool {
 	return f.shape.may(Scalar) || f.shape.isUnknown() || f.shape.isListOfScalars()
 }
 
+// maxListNesting allows for the coordinates of a set of polygons.
+const maxListNesting = 4
+
+// isListOfScalars reports whether a flat shape is a list of scalars, or of such lists.
 func (s *Shape) isListOfScalars() bool {
-	return s.is(Array) && s.Element.flat().is(Scalar)
+	for range maxListNesting {
+		if !s.is(Array) {
+			return false
+		}
+		s = s.Element.flat()
+		if s.is(Scalar) {
+			return true
+		}
+	}
+	return false
 }
 
 // rankedField is a member with its rank in its record.

@@ -75,7 +75,13 @@ var recordsOfAccess = setOf(`session authorization`)
 
 // holdsSecret reports whether a flat shape, or what it is a list or map of, is marked as a secret.
 func (s *Shape) holdsSecret() bool {
-	return s.IsSecret || s.Element.flat().IsSecret || s.Others.flat().IsSecret
+	for range maxListNesting {
+		if s.IsSecret || s.Others.flat().IsSecret {
+			return true
+		}
+		s = s.Element.flat()
+	}
+	return s.IsSecret
 }
 
 func (n name) namesSecret() bool {

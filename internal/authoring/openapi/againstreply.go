@@ -58,6 +58,7 @@ func replyPlaces(rules *contract.Result) []replyPlace {
 	if rules.Page != nil {
 		add(rules.Page.Next, "page", "next")
 		add(rules.Page.Total, "page", "total")
+		add(rules.Page.Pages, "page", "pages")
 		add(rules.Page.More, "page", "more")
 	}
 	return places

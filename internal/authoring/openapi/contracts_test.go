@@ -35,7 +35,8 @@ func derived(t *testing.T, spec string) (*jsontree.Value, string) {
 
 func TestFieldsFromSchemas(t *testing.T) {
 	t.Parallel()
-	const user = `{properties: {id: {type: integer}, login: {type: string}, bio: {type: string}, token: {type: string}}}`
+	const user = `{properties: {id: {type: integer}, login: {type: string},
+		bio: {type: string}, token: {type: string}}}`
 	tests := []struct {
 		name   string
 		schema string
@@ -53,9 +54,10 @@ func TestFieldsFromSchemas(t *testing.T) {
 			want: "/id",
 		},
 		{
-			name:   "a secret in one alternative",
-			schema: `{properties: {id: {type: integer}, a: {oneOf: [{type: integer}, {type: string, writeOnly: true}]}}}`,
-			want:   "/id",
+			name: "a secret in one alternative",
+			schema: `{properties: {id: {type: integer},
+				a: {oneOf: [{type: integer}, {type: string, writeOnly: true}]}}}`,
+			want: "/id",
 		},
 		{
 			name:   "nothing but a secret",
@@ -89,19 +91,32 @@ func TestFieldsFromSchemas(t *testing.T) {
 			want: "/id /labels/{*} /sizes/{*}",
 		},
 		{
-			name:   "a member that is named like a wildcard",
-			schema: `{properties: {id: {type: integer}, '*': {type: string}, '{*}': {type: string}, a/b: {type: string}}}`,
-			want:   "/id /a~1b",
+			name: "a member that is named like a wildcard",
+			schema: `{properties: {id: {type: integer}, '*': {type: string},
+				'{*}': {type: string}, a/b: {type: string}}}`,
+			want: "/id /a~1b",
 		},
 		{
-			name:   "a record or a list of them",
-			schema: `{oneOf: [{type: array, items: {properties: {id: {type: integer}}}}, {properties: {a: {type: number}}}]}`,
-			want:   "/*/id /a",
+			name: "a record or a list of them",
+			schema: `{oneOf: [{type: array, items: {properties: {id: {type: integer}}}},
+				{properties: {a: {type: number}}}]}`,
+			want: "/*/id /a",
 		},
 		{
 			name:   "a schema that holds itself",
 			schema: `{$ref: '#/components/schemas/Tree'}`,
 			want:   "/height /children/*/height /children/*/children/*/height /children/*/children/*/children/*/height",
+		},
+		{
+			name:   "a map beside a named secret",
+			schema: `{properties: {password: {type: string}}, additionalProperties: {type: integer}}`,
+			want:   "/{scalar}",
+		},
+		{
+			name: "lists of lists",
+			schema: `{properties: {id: {type: integer}, a: {items: {items: {type: number}}},
+				b: {items: {items: {type: string, format: password}}}}}`,
+			want: "/id /a",
 		},
 		{name: "a text", schema: `{type: string}`},
 		{name: "an object that is not described", schema: `{type: object}`},
@@ -111,8 +126,7 @@ func TestFieldsFromSchemas(t *testing.T) {
 
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			spec := strings.ReplaceAll(withGet(replying(test.schema))+components, "\n\t", "\n ")
-			op, _ := derived(t, strings.ReplaceAll(spec, "\t", " "))
+			op, _ := derived(t, strings.ReplaceAll(withGet(replying(test.schema))+components, "\t", " "))
 			checkEqual(t, strings.Join(op.Get("result").Get("fields").Strings(), " "), test.want)
 		})
 	}
@@ -164,8 +178,8 @@ func TestRulesFromSpecs(t *testing.T) {
 		},
 		{
 			name: "an example shows the cursor that the schema lacks, and adds no field",
-			spec: withGet(`parameters: [{in: query, name: cursor, schema: {type: string}}], responses: {200: {content: ` +
-				`{application/json: {schema: {properties: {items: ` + things + `}}, ` +
+			spec: withGet(`parameters: [{in: query, name: cursor, schema: {type: string}}], ` +
+				`responses: {200: {content: {application/json: {schema: {properties: {items: ` + things + `}}, ` +
 				`example: {items: [{id: 1, unlisted: 2}], meta: {next_cursor: abc}}}}}}`),
 			want:    []string{"{style: cursor, argument: cursor, next: /meta/next_cursor}"},
 			notWant: []string{"unlisted"},
@@ -191,15 +205,20 @@ func TestRulesFromSpecs(t *testing.T) {
 			want: []string{"error: /error/message"},
 		},
 		{
-			name:    "no rule for a reply that may be a file",
-			spec:    withGet(`responses: {200: {content: {text/csv: {}}}, 202: {content: {application/json: {schema: ` + thing + `}}}}`),
+			name: "no rule for a reply that may be a file",
+			spec: withGet(`responses: {200: {content: {text/csv: {}}}, ` +
+				`202: {content: {application/json: {schema: ` + thing + `}}}}`),
 			notWant: []string{"result"},
 		},
 		{
 			name: "a comment names what is left out, in its own script",
-			spec: withGet(replying(`{properties: {id: {type: integer}, 名前: {type: string}, 密码: {format: password}, ` +
-				`"a\nb: 1": {type: object}, self: {type: string}}}`)),
-			want:    []string{"# Left out, as they may be secret: /密码", "# Left out: a b: 1, self", "fields: [/id, /名前]"},
+			spec: withGet(replying(`{properties: {id: {type: integer}, 名前: {type: string}, ` +
+				`密码: {format: password}, "a\nb: 1": {type: object}, self: {type: string}}}`)),
+			want: []string{
+				"# Left out, as they may be secret: /密码",
+				"# Left out: a b: 1, self",
+				"fields: [/id, /名前]",
+			},
 			notWant: []string{`\u`},
 		},
 		{

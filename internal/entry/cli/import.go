@@ -44,7 +44,7 @@ func (c *cli) importCommand() *cobra.Command {
 	flags.StringVar(&options.Auth, "auth", "", "the security scheme to use (default: the most used)")
 	flags.BoolVar(&onlyList, "list", false, "print the operations and write nothing; needs no --service")
 	flags.BoolVar(&options.Writes, "writes", false, "give writes a tool's name too")
-	flags.BoolVar(&options.Contracts, "contracts", false, "also write each operation's result: fields, pages and limits")
+	flags.BoolVar(&options.Contracts, "contracts", false, "also derive each operation's fields, pages and limits")
 	flags.StringVarP(&output, "output", "o", "", "the file to write (default: standard output)")
 	return cmd
 }

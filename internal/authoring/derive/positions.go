@@ -1,0 +1,134 @@
+package derive
+
+import (
+	"cmp"
+	"strings"
+
+	"toolgate/internal/contract"
+)
+
+// This file finds the arguments that choose a page and its size.
+
+var (
+	sizeNames = setOf(`perpage pagesize limit pagelimit maxresults maxitems maxrecords maxresultcount maxcount
+		itemsperpage resultsperpage recordsperpage rowsperpage pageperpage pagelen pagelength maxpagesize maxkeys
+		take top`)
+	// vagueSizeNames are taken only if there is no better one, as they may well be filters.
+	vagueSizeNames = setOf(`size count per max first rows n num results length items`)
+
+	pageNames = setOf(`page pagenumber pagenum pageno pagenr pageindex pageidx currentpage pagepage`)
+
+	offsetNames = setOf(`offset skip skipcount pageoffset pageskip pagestart startat firstresult`)
+	// vagueOffsetNames are offsets only beside a page size, and only if they do not begin a range.
+	vagueOffsetNames = setOf(`start startindex startposition startrow from first`)
+	rangeEnds        = setOf(`end to until stop endindex endrow`)
+
+	cursorNames = setOf(`pagetoken nexttoken nextpagetoken continuationtoken continuation continue marker
+		paginationtoken skiptoken scrollid pageinfo starttoken startingtoken bookmark nextpage next pagekey
+		nextkey startkey pageafter mscontinuation`)
+	cursorEndings = setOf(`cursor`)
+	backwardWords = setOf(`before prev previous end ending`)
+	// afterNames take a cursor in some APIs, and the id of the last record in others.
+	afterNames = setOf(`after afterid startingafter startafter`)
+)
+
+// size returns the argument that says how many records a page may hold, or nil.
+func (all arguments) size() *argument {
+	for _, names := range []wordSet{sizeNames, vagueSizeNames} {
+		found := all.first(func(a *argument) bool {
+			// Beside max, first is an offset.
+			isOffset := a.joined == "first" && all.named(setOf("max")) != nil
+			return a.is(names) && a.isScalar() && !isOffset
+		})
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// page returns the argument that takes a page's number, or nil.
+func (all arguments) page() *argument {
+	return all.first(func(a *argument) bool {
+		isVague := a.joined == "current" || a.joined == "p"
+		isBesideSize := isVague && a.takesNumber() && all.size() != nil
+		return (a.is(pageNames) || isBesideSize) && a.mayCount()
+	})
+}
+
+// offset returns the argument that says how many records to skip, or nil.
+func (all arguments) offset() *argument {
+	size := all.size()
+	isRange := all.named(rangeEnds) != nil
+	return all.first(func(a *argument) bool {
+		if !a.mayCount() || a.isTime() || saysPage.MatchString(a.Description) || a == size {
+			return false
+		}
+		isNumber := a.takesNumber() || saysOffset.MatchString(a.Description)
+		isVague := a.is(vagueOffsetNames) && isNumber && !saysID.MatchString(a.Description)
+		return a.is(offsetNames) || (isVague && size != nil && !isRange)
+	})
+}
+
+// cursor returns the argument that takes a position which only the upstream can give, or nil.
+func (all arguments) cursor() *argument {
+	named := all.first(func(a *argument) bool {
+		isCursor := a.endsIn(cursorEndings) && !a.has(backwardWords)
+		return (isCursor || a.is(cursorNames)) && a.isScalar()
+	})
+	if named != nil {
+		return named
+	}
+
+	return all.first(func(a *argument) bool {
+		isOpaqueNumber := (a.is(pageNames) || a.is(offsetNames)) && !a.mayCount()
+		isAfter := a.is(afterNames) && !a.isTime()
+		return (isOpaqueNumber || isAfter) && a.isScalar()
+	})
+}
+
+// sinceNames take the id of a record, or a position of some other kind.
+var sinceNames = setOf(`since sinceid maxid last idafter from start fromid startid`)
+
+// otherPosition returns an argument that may choose a page if there is no usual one, or nil. It is of use only
+// where the reply states its next value.
+func (all arguments) otherPosition() *argument {
+	if all.page() != nil || all.offset() != nil {
+		return nil
+	}
+	return all.first(func(a *argument) bool {
+		isSize := a.is(sizeNames) || a.is(vagueSizeNames)
+		isDescribedSo := saysPaging.MatchString(a.Description) && !isSize && !a.has(otherWords) && !a.has(backwardWords)
+		return (a.is(sinceNames) || isDescribedSo) && a.isScalar() && !a.isTime() && a.keyword("enum") == nil
+	})
+}
+
+// otherWords name the arguments that are described beside paging, and choose no page.
+var otherWords = setOf(`sort order direction filter query q fields size limit`)
+
+// likeliestPosition returns the argument that a link to the next page most likely sets, or nil.
+func (all arguments) likeliestPosition() *argument {
+	cursor := all.cursor()
+	if cursor != nil && all.switchFor(cursor) != nil {
+		cursor = nil
+	}
+	return cmp.Or(cursor, all.page(), all.offset(), all.otherPosition())
+}
+
+// switchFor returns the boolean without which a cursor is not used, as usemarker is for marker, or nil.
+func (all arguments) switchFor(cursor *argument) *argument {
+	return all.first(func(a *argument) bool {
+		return a.takes("boolean") && strings.Contains(a.joined, cursor.joined) && !a.keyword("default").IsTrue()
+	})
+}
+
+// takesPosition reports whether any argument chooses a page.
+func (all arguments) takesPosition() bool {
+	return all.page() != nil || all.offset() != nil || all.cursor() != nil
+}
+
+// IsPaging reports whether a name on the wire is that of a page's position or size.
+func IsPaging(wireName string) bool {
+	all := newArguments([]Argument{{Param: contract.Param{Name: wireName}}})
+	return all.takesPosition() || all.size() != nil
+}
