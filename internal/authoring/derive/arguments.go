@@ -111,7 +111,7 @@ var (
 	saysID     = regexp.MustCompile(`(?i)\b(u?u?id|identifier)s?\b`)
 	saysOffset = regexp.MustCompile(`(?i)\b(offset|skip)\b`)
 	saysPaging = regexp.MustCompile(`(?i)\bpaginat|\bnext (page|set|slice|batch)\b|\bcursor\b`)
-	saysPage   = regexp.MustCompile(`(?i)\bpage (number|index|offset)\b|\b(number of )?pages to skip\b`)
+	saysPage   = regexp.MustCompile(`(?i)\bpage (number|index)\b|\b(number of )?pages to skip\b`)
 )
 
 func (a *argument) isTime() bool {

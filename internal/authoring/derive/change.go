@@ -45,7 +45,7 @@ func startAt(position *argument, first, assumed int) []Change {
 	defaultsToZero := hasDefault && byDefault == 0
 	showsZero := allowsZero || defaultsToZero
 	isMisleading := first == 1 && showsZero
-	isSentAnyway := hasDefault && byDefault == first
+	isSentAnyway := hasDefault && byDefault == first && !isInBody
 	isUntold := first != assumed && !isSentAnyway
 
 	// A default in the body is not sent, so there only the minimum can tell.
@@ -66,10 +66,15 @@ func startAt(position *argument, first, assumed int) []Change {
 	return []Change{{Argument: position.Name, Keywords: keywords, IsNeeded: isMisleading || startsWrongly}}
 }
 
-func newPageArgument() Change {
+// newPosition returns the change that declares a position.
+func newPosition(wireName string) Change {
+	kind := "integer"
+	if onlyArgument(wireName).cursor() != nil {
+		kind = "string"
+	}
+
 	keywords := jsontree.NewObject().
-		Add("type", jsontree.NewString("integer")).
-		Add("description", jsontree.NewString("The number of the page.")).
-		Add("minimum", jsontree.NewInt(1))
-	return Change{Argument: "page", Keywords: keywords, IsNeeded: true}
+		Add("type", jsontree.NewString(kind)).
+		Add("description", jsontree.NewString("Which page to get, as next_page says."))
+	return Change{Argument: wireName, Keywords: keywords, IsNeeded: true}
 }

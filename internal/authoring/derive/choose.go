@@ -78,7 +78,10 @@ func (d detail) chooseSimple(ranked []rankedField, allowed allowance) []rankedFi
 	return chosen
 }
 
-var referenceStates = setOf(`state status`)
+var (
+	referenceStates   = setOf(`state status`)
+	referenceContents = setOf(`body text message content value`)
+)
 
 // chooseIdentifiers returns the members that say which record is meant. Beside one record there are also
 // its state and its amounts, without which the lines of an order would say little.
@@ -88,7 +91,10 @@ func (d detail) chooseIdentifiers(ranked []rankedField) []rankedField {
 	for _, f := range ranked {
 		identifies := f.rank <= rankName && taken[f.rank] < d.identifiers
 		standsForName := f.joined == "email" && taken[rankName] == 0
-		describes := !d.isListed && (f.is(referenceStates) || f.is(amountNames))
+		// A record with no name, such as a comment, is known by what it says.
+		isContent := taken[rankName] == 0 && f.is(referenceContents)
+		isDetail := isContent || f.is(referenceStates) || f.is(amountNames)
+		describes := isDetail && !d.isListed
 		if identifies || standsForName || describes {
 			chosen = append(chosen, f)
 			taken[f.rank]++

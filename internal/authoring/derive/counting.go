@@ -2,6 +2,7 @@ package derive
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strconv"
 
@@ -12,10 +13,9 @@ import (
 func (f pageFinder) byCounting() paging {
 	page := f.arguments.page()
 	offset := f.arguments.offset()
-	counted := cmp.Or(offset, page)
 	cursor := f.arguments.cursor()
 	switch {
-	case counted != nil && counted.IsDeprecated && cursor != nil && !cursor.IsDeprecated:
+	case !f.arguments.counts() && cursor != nil && !cursor.IsDeprecated:
 		return paging{}
 	case page != nil && offset != nil && !page.IsDeprecated && page.keyword("default") != nil:
 		return f.byPageNumber(page)
@@ -30,33 +30,46 @@ func (f pageFinder) byCounting() paging {
 
 func (f pageFinder) byPageNumber(position *argument) paging {
 	first, isKnown := f.firstPage(position)
-	if !isKnown && position.has(setOf("index idx")) {
+	if !isKnown && first == 1 && position.has(setOf("index idx")) {
 		return paging{remark: "nothing shows whether " + position.Name + " counts from 0 or from 1"}
 	}
 
-	found := paging{
-		rule:    &contract.Page{Style: contract.PageNumber, Argument: position.Name},
-		changes: startAt(position, first, 1),
-	}
+	rule := &contract.Page{Style: contract.PageNumber, Argument: position.Name}
+	found := paging{rule: rule, changes: startAt(position, first, 1)}
 	if !isKnown {
-		found.remark = "pages are taken to count from 1; if they count from 0, " +
-			"say so in the default of " + position.Name
+		const format = "pages are taken to count from %d; if they count from %d, give %s that minimum and default"
+		found.remark = fmt.Sprintf(format, first, 1-first, position.Name)
 	}
 
-	// The gateway reads where pages start only from a number, and needs that to compare with any figure.
-	canUseFigures := first == 1 || position.takesNumber()
-	// A page past the end is an error in some frameworks, and the last one again in others. So any likely sign
-	// of the end is worth having.
-	f.addEnd(found.rule, canUseFigures, func(s *sign) bool {
-		return !s.isOptional
-	})
-
+	// A page past the end is an error in some frameworks, and the last one again in others. So a sign of the
+	// end is worth having even if the spec does not promise it.
+	next := f.nullableNext()
+	more := f.signs.more()
 	pages := f.signs.pageCount(first)
-	if pages != nil && canUseFigures && found.rule.Next == "" && found.rule.More == "" {
-		found.rule.Pages = pages.at.String()
-		found.rule.Total = ""
+
+	// The gateway compares a page's number with a figure only if it can read that pages start at 0. And if that
+	// is a wrong guess, the figure would end the list a page early.
+	startsAtZero := isKnown && position.takesNumber()
+	canCompare := first == 1 || startsAtZero
+
+	switch {
+	case next != nil:
+		rule.Next = next.at.String()
+	case more != nil && !more.isOptional:
+		rule.More = more.at.String()
+	case !canCompare:
+	case pages != nil:
+		rule.Pages = pages.at.String()
+	case f.arguments.sizeFor(rule).isBounded():
+		rule.Total = f.exactTotal()
 	}
 	return found
+}
+
+// isBounded reports whether the spec shows how large a page the upstream really gives. Otherwise it may give
+// smaller ones than it is asked for, and then no total can tell the last. It is false for nil.
+func (a *argument) isBounded() bool {
+	return a != nil && cmp.Or(a.keyword("maximum"), a.keyword("default")) != nil
 }
 
 var (
@@ -83,38 +96,42 @@ func (f pageFinder) byOffset(position *argument) paging {
 	}
 
 	// An offset past the end gives an empty page, which costs less than a sign that turns out to be missing.
-	f.addEnd(found.rule, first == 0 && !isInDoubt, func(s *sign) bool {
-		return s.isCertain
-	})
+	next := f.nullableNext()
+	more := f.signs.more()
+	switch {
+	case next != nil:
+		found.rule.Next = next.at.String()
+	case more != nil && more.isCertain:
+		found.rule.More = more.at.String()
+	case first == 0 && !isInDoubt:
+		found.rule.Total = f.exactTotal()
+	}
 	return found
+}
+
+// nullableNext returns the next position's number, or nil. One that cannot be null ends with 0 or -1.
+func (f pageFinder) nullableNext() *sign {
+	next := f.signs.nextValue()
+	if next == nil || !next.shape.is(Number) || !next.shape.may(Null) {
+		return nil
+	}
+	return next
 }
 
 var totalSwitches = setOf(`total count totals`)
 
-// addEnd adds to a rule the signs that tell the last page, as far as they can be relied on.
-func (f pageFinder) addEnd(rule *contract.Page, canUseTotal bool, isReliable func(*sign) bool) {
-	next := f.signs.nextValue()
-	if next != nil && next.shape.is(Number) && next.shape.may(Null) {
-		rule.Next = next.at.String()
-		return
-	}
-
-	more := f.signs.more()
-	if more != nil {
-		// An upstream that has this sign may keep no exact total.
-		if isReliable(more) {
-			rule.More = more.at.String()
-		}
-		return
-	}
-
+// exactTotal returns the place of a total that every reply has, and that can be relied on, or "".
+func (f pageFinder) exactTotal() string {
 	isOnRequest := f.arguments.first(func(a *argument) bool {
 		return a.has(totalSwitches) && a.takes("boolean")
 	}) != nil
+
+	// An upstream that says whether there is more may keep no exact total.
 	total := f.signs.total()
-	if total != nil && isReliable(total) && canUseTotal && !isOnRequest {
-		rule.Total = total.at.String()
+	if total == nil || !total.isCertain || isOnRequest || f.signs.more() != nil {
+		return ""
 	}
+	return total.at.String()
 }
 
 var (
@@ -123,26 +140,29 @@ var (
 	pageEcho    = setOf(`page currentpage pagenumber pageindex`)
 )
 
-// firstPage returns the number of the first page, and whether anything shows it. If nothing does, that is 1.
+// firstPage returns the number of the first page, and whether that is more than a guess.
 func (f pageFinder) firstPage(position *argument) (int, bool) {
 	if first, ok := position.firstNumber(); ok {
 		return first, true
 	}
-	if f.signs.named(springNames) != nil {
+	pageable := f.signs.first(func(s *sign) bool {
+		return s.is(springNames) || s.parent.joined == "pageable"
+	})
+	if pageable != nil {
 		return 0, true
 	}
 
 	// An example of the first page shows its number.
 	if echo := f.signs.named(pageEcho); echo != nil {
 		number, err := strconv.Atoi(echo.shape.Example)
-		if err == nil && (number == 0 || number == 1) {
+		if err == nil && isStart(number) {
 			return number, true
 		}
 	}
 
 	// This may only mean that the number has no sign. But to start too early repeats a page, and loses none.
 	if minimum, ok := position.number("minimum"); ok && minimum == 0 {
-		return 0, true
+		return 0, false
 	}
 	return 1, false
 }
@@ -172,11 +192,15 @@ func (a *argument) firstNumber() (int, bool) {
 		return 0, true
 	case saysFromOne.MatchString(a.Description):
 		return 1, true
-	case hasDefault && (byDefault == 0 || byDefault == 1):
+	case hasDefault && isStart(byDefault):
 		return byDefault, true
-	case minimum == 1 || (isExclusive && above == 0):
+	case minimum == 1, isExclusive && above == 0:
 		return 1, true
 	default:
 		return 0, false
 	}
+}
+
+func isStart(number int) bool {
+	return number == 0 || number == 1
 }

@@ -11,10 +11,11 @@ var (
 	// endCursors name the position of a page's last record, which the last page has too.
 	endCursors = setOf(`endcursor aftercursor lastcursor lastid after`)
 	// plainCursors name the next position without saying "next".
-	plainCursors = setOf(`cursor continue continuation continuationtoken scrollid bookmark paginationtoken`)
-	startWords   = setOf(`start starting`)
-	saysEcho     = regexp.MustCompile(`(?i)\b(current|this|requested) (page|request|cursor)\b|\becho`)
-	saysNext     = regexp.MustCompile(`(?i)\b(next|more|subsequent|following|continue)\b`)
+	plainCursors = setOf(`cursor continue continuation continuationtoken scrollid bookmark paginationtoken
+		lastevaluatedkey`)
+	startWords = setOf(`start starting`)
+	saysEcho   = regexp.MustCompile(`(?i)\b(current|this|requested) (page|request|cursor)\b|\becho`)
+	saysNext   = regexp.MustCompile(`(?i)\b(next|more|subsequent|following|continue)\b`)
 )
 
 // byCursor finds a position in the body that is to be sent back as it is.
@@ -42,8 +43,8 @@ func (f pageFinder) byCursor() paging {
 	}
 
 	rule := &contract.Page{Style: contract.PageCursor, Argument: position.Name, Next: next.at.String()}
-	more := f.signs.more()
-	if more != nil && (more.isCertain || (!more.isOptional && !next.isNext())) {
+	// Some upstreams give a cursor on the last page too.
+	if more := f.signs.more(); more != nil && !more.isOptional {
 		rule.More = more.at.String()
 	}
 
@@ -125,7 +126,8 @@ func (f pageFinder) byLastID() paging {
 
 	hasFormatOfID := id.Format != "" && id.Format == position.keyword("format").Str() && id.is(Text)
 	isOpaque := saysOpaque.MatchString(position.Description) && f.signs.more() == nil
-	isNamedForID := position.joined == "afterid" || (position.joined == "startingafter" && !isOpaque)
+	startsAfterID := position.joined == "startingafter" && !isOpaque
+	isNamedForID := position.lastWord() == "id" || startsAfterID
 	if !hasFormatOfID && !isNamedForID && !saysID.MatchString(position.Description) {
 		return paging{}
 	}

@@ -30,6 +30,8 @@ type Operation struct {
 	Failure *Shape
 	// ErrorPlace is where its errors have their message, or "" if that is not known.
 	ErrorPlace string
+	// Creates is whether a success is a 201 or a 202, which often names what was made only in its Location.
+	Creates bool
 	// NeedsETag is whether another operation takes this one's ETag.
 	NeedsETag bool
 	// KeepsArguments is whether the arguments must stay as they are. A page rule that needs a change to one
@@ -65,50 +67,78 @@ func Result(op *Operation) *Contract {
 	derived := &Contract{}
 	derived.Result.Headers = neededHeaders(op)
 
+	// What a spec calls a string is often sent as plain text, which no field could read.
 	reply := op.Reply.flat()
-	if op.Reply == nil || (reply.is(Text) && !reply.IsSecret) {
-		// What a spec calls a string is often sent as plain text, which no field could read.
+	isText := reply.is(Text) && !reply.IsSecret
+	arguments := newArguments(op.Arguments)
+	if op.Reply == nil || isText {
+		derived.remarkOnPosition(op, arguments)
 		return derived
 	}
 
-	arguments := newArguments(op.Arguments)
-	root := rootSpot(op.Path)
-	finder := &listFinder{
+	finder := listFinder{
 		path:          newName(strings.Join(literalsOf(op.Path), " ")),
 		takesPosition: arguments.takesPosition(),
 	}
 	records := finder.find(reply)
+	if records == nil && isDeclaredAsOne(op, arguments) {
+		derived.remark("The spec gives one record as the reply, but the arguments are those of a list. " +
+			"It is taken to be an array of them.")
+		asList := *op
+		asList.Reply = &Shape{Kinds: Array, Element: reply}
+		op = &asList
+		records = &list{record: reply}
+	}
 
 	var allowed *allowlist
 	if records == nil {
-		allowed = derived.addRecord(op, root)
-		if finder.takesPosition && finder.sawList {
-			derived.remark("No page rule: an argument chooses a page, but it is not known of which list in the reply.")
-		}
+		allowed = derived.addRecord(op)
+		derived.remarkOnPosition(op, arguments)
 	} else {
-		allowed = derived.addList(op, root, records, arguments)
+		allowed = derived.addList(op, records, arguments)
 	}
 	derived.addFields(op, allowed, records)
 
-	derived.Result.FailsIf = failureRule(reply, op.Failure.flat())
-	derived.addError(op, reply)
+	derived.addLocation(op)
+	derived.addFailure(op)
 	return derived
 }
 
+// isDeclaredAsOne reports whether a collection's reply is described by the schema of one of its records, as
+// some generators do unless they are told otherwise.
+func isDeclaredAsOne(op *Operation, arguments arguments) bool {
+	reply := op.Reply.flat()
+	isRecord := reply.is(Object) && reply.member("id") != nil && !reply.IsSample
+	isCollection := !op.IsWrite && !strings.HasSuffix(op.Path, "}")
+	return isRecord && isCollection && arguments.counts() && arguments.size() != nil
+}
+
+// remarkOnPosition explains why an operation that seems to page has no records.
+func (c *Contract) remarkOnPosition(op *Operation, arguments arguments) {
+	// A write that returns no list may take such an argument for what it changes.
+	mayBeList := !op.IsWrite || op.Reply.flat().holdsLists()
+	if arguments.takesPosition() && mayBeList {
+		c.remark("No page rule: an argument chooses a page, but it is not known of which list in the reply.")
+	}
+}
+
 // addRecord derives the rules for a reply that is no list, and returns its allowlist.
-func (c *Contract) addRecord(op *Operation, root spot) *allowlist {
+func (c *Contract) addRecord(op *Operation) *allowlist {
 	reply := op.Reply.flat()
 	allowed := &allowlist{detail: oneRecord}
-	if op.IsWrite {
+	switch {
+	case reply.holdsOnlyLists():
+		allowed.detail = listedRecord
+	case op.IsWrite:
 		allowed.detail = writtenRecord
 	}
 	if !reply.IsSecret {
-		allowed.addValue(root, reply)
+		allowed.addValue(rootSpot(op.Path), reply)
 	}
 
 	c.Result.MaxText = allowed.fittingText(recordTextLimits, 1)
-	if reply.may(Array) {
-		c.Result.MaxText = allowed.fittingText(slices.Concat(recordTextLimits, listTextLimits), 1)
+	if allowed.detail.isListed {
+		c.Result.MaxText = allowed.fittingText(listTextLimits, unpagedRecords)
 	}
 	return allowed
 }
@@ -116,7 +146,7 @@ func (c *Contract) addRecord(op *Operation, root spot) *allowlist {
 var unpagedSwitches = setOf(`unpaged pagination paginate paginated nopaging`)
 
 // addList derives the rules for a reply that is a list, and returns its allowlist.
-func (c *Contract) addList(op *Operation, root spot, records *list, arguments arguments) *allowlist {
+func (c *Contract) addList(op *Operation, records *list, arguments arguments) *allowlist {
 	reply := op.Reply.flat()
 	finder := pageFinder{
 		arguments:   arguments,
@@ -124,17 +154,19 @@ func (c *Contract) addList(op *Operation, root spot, records *list, arguments ar
 		headers:     op.Headers,
 		description: op.Description,
 		record:      records.record,
+		envelope:    reply.allFields(),
 	}
 	c.Result.Records = new(records.at.String())
 	c.hasNoRecord = records.record.isUnknown()
 	c.addPage(op, finder.find())
 
 	allowed := &allowlist{detail: listedRecord}
+	root := rootSpot(op.Path)
 	allowed.addRecords(root, records)
 	allowed.addEnvelope(root, reply, records, finder.signs.shown(c.Result.Page != nil))
 
 	perPage := unpagedRecords
-	size := arguments.size()
+	size := arguments.sizeFor(c.Result.Page)
 	if fitting, ok := allowed.fittingPage(size); ok && c.Result.Page != nil {
 		perPage = fitting
 		c.Changes = append(c.Changes, sizeChange(size, fitting)...)
@@ -177,11 +209,12 @@ func (c *Contract) addFields(op *Operation, allowed *allowlist, records *list) {
 	}
 
 	// An allowlist of only "ok" would hide all that a read is for.
-	isOnlyEnvelope := reply.IsOpen && !op.IsWrite && records == nil && !slices.ContainsFunc(reply.fields(), isAnswer)
+	isOpenRead := reply.IsOpen && !op.IsWrite && records == nil && len(allowed.omitted.secrets) == 0
+	isOnlyEnvelope := isOpenRead && !slices.ContainsFunc(reply.fields(), isAnswer)
 	isWholeReply := slices.ContainsFunc(allowed.undescribed, func(place jsontree.Pointer) bool {
 		return len(place) == 0
 	})
-	if (isOnlyEnvelope && len(allowed.omitted.secrets) == 0) || isWholeReply {
+	if isOnlyEnvelope || isWholeReply {
 		c.remark("No fields: the reply is not described, so all of it passes. `toolgate try --suggest` can narrow it.")
 		return
 	}
@@ -193,6 +226,7 @@ func (c *Contract) addFields(op *Operation, allowed *allowlist, records *list) {
 		c.remark(place + " passes whatever the names are. List the ones you need if any could be a secret.")
 	}
 
+	c.Remarks = append(c.Remarks, allowed.faults...)
 	c.Secrets = len(allowed.omitted.secrets)
 	c.LeftOut = allowed.omitted.comment(allowed.fields, ownDepth)
 	if allowed.unknown != nil {
@@ -215,17 +249,6 @@ func (c *Contract) addFields(op *Operation, allowed *allowlist, records *list) {
 
 // onlyScalar is the field that keeps nothing of an object or an array.
 const onlyScalar = "/" + contract.OnlyScalar
-
-// addError names the place of an error's message, where the model would otherwise get none.
-func (c *Contract) addError(op *Operation, reply *Shape) {
-	place := op.ErrorPlace
-	if c.Result.FailsIf != nil {
-		place = cmp.Or(ErrorPlace(reply), place)
-	}
-	if place != "" && (c.Result.Fields != nil || c.Result.FailsIf != nil) {
-		c.Result.Error = &place
-	}
-}
 
 func (c *Contract) remark(sentence string) {
 	c.Remarks = append(c.Remarks, sentence)

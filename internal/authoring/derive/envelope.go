@@ -15,10 +15,10 @@ var (
 	// pagingWords are those of the names that say where a page lies.
 	pagingWords = setOf(`page pages paging total count offset limit size next prev previous first last more has is
 		cursor token start end skip take per current continuation marker empty truncated elements from to at max
-		number num of index items results records entries url uri link href key hydra odata`)
+		number num of index items results records entries url uri link href key hydra odata pagelen`)
 	// statusWords are those of the other names in an envelope.
-	statusWords = setOf(`ok success succeeded status code message messages msg err errmsg errcode error errors
-		kind api version object took request trace id timestamp context type incomplete warning warnings`)
+	statusWords = setOf(`ok success succeeded status code message messages msg err errmsg errcode errno error errors
+		kind api version object took request trace id timestamp context type incomplete warning warnings expand`)
 )
 
 // isAboutPages reports whether a member of an envelope says where the page lies, or how long the list is.
@@ -34,6 +34,15 @@ func (f field) isOfEnvelope() bool {
 	return isStatus || f.joined == "code" || f.isAboutPages() || f.isPlumbing() || f.joined == "self"
 }
 
+var pageSigns = setOf(`pagination paging pageinfo`)
+
+// tellsOfPages reports whether a member shows that the list beside it is only one page of a longer one.
+func (f field) tellsOfPages() bool {
+	isNext := f.has(nextWord) && f.has(pageWords)
+	isFigure := f.shape.is(Number) && f.is(pageCountNames)
+	return isNext || isFigure || f.is(moreNames) || f.is(pagingTokens) || f.is(pageSigns) || f.joined == "nextcursor"
+}
+
 func isAnswer(f field) bool {
 	return !f.isOfEnvelope()
 }
@@ -45,8 +54,8 @@ func (l *allowlist) addRecords(root spot, records *list) {
 	each.called = root.called.unlessTold(records.called)
 	each.isCredential = root.isCredential || records.called.hasSecretStem()
 
-	isNamedAsSecret := each.isCredential || records.called.namesSecret()
-	if records.record.holdsSecret() || (records.record.may(Scalar) && isNamedAsSecret) {
+	areBareSecrets := records.record.may(Scalar) && each.called.namesSecret()
+	if records.record.holdsSecret() || areBareSecrets {
 		l.omitted.secrets = append(l.omitted.secrets, records.at)
 		return
 	}

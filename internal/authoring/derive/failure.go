@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 
 var (
 	// messageNames hold an error's words, the most telling first.
-	messageNames = strings.Fields(`detail message errormessage errordescription msg errmsg errormsg error
+	messageNames = strings.Fields(`message detail errormessage errorsummary errordescription msg errmsg errormsg error
 		errors errormessages messages description hydradescription title reason`)
 	// errorParts hold the object that has those words.
 	errorParts = setOf(`error errors detail details violations fielderrors odataerror fault`)
@@ -39,7 +40,8 @@ func messagePlace(at jsontree.Pointer, shape *Shape) jsontree.Pointer {
 	for _, wanted := range messageNames {
 		for _, f := range members {
 			isText := f.shape.may(Text) && !f.shape.isUnknown()
-			if f.joined == wanted && (isText || f.shape.isListOfScalars()) {
+			hasWords := isText || f.shape.isListOfScalars()
+			if f.joined == wanted && hasWords {
 				return at.Child(f.key)
 			}
 		}
@@ -58,31 +60,58 @@ func messagePlace(at jsontree.Pointer, shape *Shape) jsontree.Pointer {
 
 var (
 	successFlags = setOf(`ok success succeeded issuccess`)
-	errorNames   = setOf(`error errors errormessage errorcode errmsg message msg`)
+	// errorCodes are 0 unless the call has failed.
+	errorCodes   = setOf(`errcode errno errorcode`)
+	failedStatus = setOf(`error fail failed failure`)
 	graphQLNames = setOf(`data errors extensions`)
 )
 
-// failureRule returns how a reply tells of a failure within a 2xx, or nil. failure is the flat shape of the
+// addFailure derives how a reply tells of a failure within a 2xx, and where any failure has its message.
+func (c *Contract) addFailure(op *Operation) {
+	reply := op.Reply.flat()
+	c.Result.FailsIf = failureRule(reply, op.Failure.flat())
+
+	hasMessage := ErrorPlace(reply) != ""
+	hasCode := reply.member("code") != nil && reply.member("data") != nil
+	if c.Result.FailsIf == nil && hasCode && hasMessage {
+		c.remark("No fails_if: /code may tell of a failure within a 2xx, but nothing shows by which values.")
+	}
+
+	place := op.ErrorPlace
+	if c.Result.FailsIf != nil {
+		place = cmp.Or(ErrorPlace(reply), place)
+	}
+	// Under neither rule, the model reads the start of an error's body anyway.
+	needsPlace := c.Result.Fields != nil || c.Result.FailsIf != nil
+	if place != "" && needsPlace {
+		c.Result.Error = &place
+	}
+}
+
+// failureRule returns the sign of a failure within a 2xx, or nil. failure is the flat shape of the
 // operation's errors.
 //
-// A flag counts only in an envelope. In a record, such as that of a job, it says how something else went.
+// A sign counts only in an envelope. In a record, such as that of a job, it says how something else went.
 func failureRule(reply, failure *Shape) *contract.FailsIf {
 	members := reply.allFields()
-	hasError := slices.ContainsFunc(members, func(f field) bool {
-		return f.is(errorNames)
-	})
-	isRecord := slices.ContainsFunc(members, func(f field) bool {
-		return f.isSimple() && !f.isOfEnvelope() && !f.is(errorNames) && !f.is(successFlags) && !f.is(wrapperNames)
+	isEnvelope := len(members) > 1 && !slices.ContainsFunc(members, func(f field) bool {
+		return f.isSimple() && isAnswer(f) && !f.is(wrapperNames)
 	})
 
 	for _, f := range members {
-		if !f.is(successFlags) || !f.shape.is(Boolean) {
-			continue
-		}
-		isSharedWithErrors := failure.member(f.key) != nil
-		isEnvelope := !isRecord && (hasError || len(members) > 1)
-		if f.shape.IsChoice || isSharedWithErrors || isEnvelope {
-			return &contract.FailsIf{At: new(jsontree.Pointer{f.key}.String()), Equals: jsontext.Value("false")}
+		at := new(jsontree.Pointer{f.key}.String())
+		isFlag := f.is(successFlags) && f.shape.is(Boolean)
+		// A flag that can only be true, or that errors have too, is about the call whatever stands beside it.
+		isAboutCall := isEnvelope || f.shape.IsChoice || failure.member(f.key) != nil
+		failedAs := f.failedStatus()
+
+		switch {
+		case isFlag && isAboutCall:
+			return &contract.FailsIf{At: at, Equals: jsontext.Value("false")}
+		case isEnvelope && f.is(errorCodes) && f.shape.is(Number):
+			return &contract.FailsIf{At: at}
+		case isEnvelope && failedAs != "":
+			return &contract.FailsIf{At: at, Equals: jsontree.NewString(failedAs).Append(nil)}
 		}
 	}
 
@@ -95,21 +124,18 @@ func failureRule(reply, failure *Shape) *contract.FailsIf {
 	return nil
 }
 
-// addressHeaders say where to find what a call has made or begun.
-var addressHeaders = setOf(`location operationlocation`)
+var succeededStatus = setOf(`ok success`)
 
-// neededHeaders returns the names of the reply's headers without which a model could not go on.
-func neededHeaders(op *Operation) []string {
-	var names []string
-	for _, header := range op.Headers {
-		called := newName(header.Name)
-		isNeeded := called.is(addressHeaders) || (called.joined == "etag" && op.NeedsETag)
-		isListed := slices.ContainsFunc(names, func(name string) bool {
-			return strings.EqualFold(name, header.Name)
-		})
-		if isNeeded && !isListed {
-			names = append(names, header.Name)
+// failedStatus returns the value that means a failure, for a status that has only that and a success, or "".
+func (f field) failedStatus() string {
+	choices := f.shape.Choices
+	if f.joined != "status" || len(choices) != 2 {
+		return ""
+	}
+	for i, choice := range choices {
+		if newName(choice).is(failedStatus) && newName(choices[1-i]).is(succeededStatus) {
+			return choice
 		}
 	}
-	return names
+	return ""
 }

@@ -1,6 +1,8 @@
 package derive
 
 import (
+	"fmt"
+
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
@@ -10,6 +12,7 @@ const (
 	maxFieldTokens = 9
 	// maxWildcardRun is how many arrays and maps may lie directly within one another.
 	maxWildcardRun = 3
+	maxVisits      = 200
 )
 
 // allowlist is result.fields in the making. It lists an object's members one by one, never the object
@@ -22,6 +25,10 @@ type allowlist struct {
 	undescribed []jsontree.Pointer
 	// unknown lists the other places of which nothing is known, and where only a scalar passes.
 	unknown []string
+	// faults holds a sentence for each schema that could not be read.
+	faults []string
+	// visits counts the objects that were looked into.
+	visits int
 	// openMaps lists the maps of texts that pass whatever their names are, and may be more than labels.
 	openMaps []string
 	omitted  omissions
@@ -33,6 +40,9 @@ func (l *allowlist) addValue(s spot, shape *Shape) {
 	switch {
 	case len(s.at) >= maxFieldTokens || s.wildcardRun > maxWildcardRun:
 		return
+	case shape.Fault != "":
+		// What cannot be read may be what marks a secret.
+		l.faults = append(l.faults, fmt.Sprintf("The schema of %s cannot be read: %s.", placeName(s.at), shape.Fault))
 	case s.isPayload && shape.isUndescribed() && !s.isCredential && !shape.IsSample:
 		l.undescribed = append(l.undescribed, s.at)
 		l.add(s.at)
@@ -77,8 +87,10 @@ func (s *Shape) isUndescribed() bool {
 
 // addObject lists what is kept of some of an object's members, and notes the rest.
 func (l *allowlist) addObject(s spot, shape *Shape, members []field) {
+	l.visits++
 	record := newSubject(shape.TypeName, s.called)
 	s.isCredential = s.isCredential || s.called.hasSecretStem() || newName(shape.TypeName).hasSecretStem()
+	s.hasSalt = shape.member("salt") != nil
 	simple, nested := l.sortOut(s, members, record)
 
 	wrappers := wrappersAmong(s, simple, nested)
@@ -96,12 +108,12 @@ func (l *allowlist) addObject(s spot, shape *Shape, members []field) {
 	note := l.omitted.begin(s.at)
 	for _, f := range simple {
 		kept[f.key] = l.addMember(s.below(f.field, false), f.shape)
-		if s.level == 0 {
+		if s.level == 0 || f.isProse() {
 			l.texts.add(f)
 		}
 	}
 	for _, f := range nested {
-		if len(l.fields) < l.detail.maxFields {
+		if len(l.fields) < l.detail.maxFields && l.visits < maxVisits {
 			kept[f.key] = l.addMember(s.below(f.field, wrappers[f.key]), f.shape)
 		}
 	}
@@ -134,7 +146,7 @@ func (l *allowlist) sortOut(s spot, members []field, record subject) (simple, ne
 			policy.hasSecret = true
 			continue
 		}
-		if f.isLink() {
+		if f.isLink() && !f.has(machineLinks) {
 			policy.links++
 		}
 		open = append(open, f)

@@ -58,6 +58,18 @@ func TestFields(t *testing.T) {
 			reply: `{first_name: f, last_name: l, start_date: d, total_price: 1, roles: [{id: 1, rank: 2}]}`,
 			want:  "/first_name /last_name /start_date /total_price /roles/*/id",
 		},
+		{name: "a hash beside its salt", reply: `{id: 1, hash: h, salt: s}`, want: "/id"},
+		{
+			name:  "several lists",
+			reply: `{users: [{id: 1, bio: b}], teams: [{id: 2, motto: m}]}`,
+			want:  "/users/*/id /users/*/bio /teams/*/id /teams/*/motto",
+		},
+		{name: "settings by name", reply: `{id: 1, env: [{name: DB_PASSWORD, value: v}]}`, want: "/id"},
+		{
+			name:  "a nested record with no name",
+			reply: `{id: 1, comments: [{id: 2, body: b, edited: true}]}`,
+			want:  "/id /comments/*/id /comments/*/body",
+		},
 		{name: "a list of secrets", reply: `{backup_codes: [a, b]}`, want: "/{scalar}"},
 		{name: "a record's only link is its content", reply: `[{id: 1, url: u}]`, want: "/*/id /*/url"},
 		{name: "unless it may hold the secret beside it", reply: `{id: 1, url: u, token: t}`, want: "/id"},
@@ -82,9 +94,10 @@ func TestFields(t *testing.T) {
 			want:  "/api_keys/*/id",
 		},
 		{
-			name:  "values that look secret",
-			reply: `{id: 1, a: eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.x, b: "postgres://u:p@h/d", c: [sk_live_abcdefghi]}`,
-			want:  "/id",
+			name: "values that look secret",
+			reply: `{id: 1, a: eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.x, b: "postgres://u:p@h/d", c: [sk_live_abcdefghi],
+		d: Bearer abc, e: "https://h/x?token=abc"}`,
+			want: "/id",
 		},
 	}
 	for _, test := range tests {
@@ -97,7 +110,8 @@ func TestFields(t *testing.T) {
 
 var secretNames = strings.Fields(`password Passwd user_pwd clientSecret ACCESS_TOKEN refreshtoken x-api-key private_key
 	AWSAccessKeyId credentials connection_string recovery_codes otp cvv ssn authorization session_id password_hash
-	cookie pin routing_key leader_pin recovery_link extra_headers`)
+	cookie pin routing_key leader_pin recovery_link extra_headers db_pass passHash appkey basic_auth creds
+	sms_code card_no recovery_phrase`)
 
 func TestNamesOfSecrets(t *testing.T) {
 	t.Parallel()
@@ -110,6 +124,7 @@ func TestNamesOfSecrets(t *testing.T) {
 	harmless := []string{
 		`secretary: x`, `total_tokens: 3`, `token_count: 3`, `password_changed_at: x`,
 		`key: ABC-1`, `public_key: x`, `project_key: x`, `pin_order: 1`, `author: x`, `passenger: x`,
+		`monkey: x`, `pass_rate: 1`, `env: prod`,
 	}
 	for _, member := range harmless {
 		name, _, _ := strings.Cut(member, ":")
@@ -125,6 +140,7 @@ func TestSignsOfFailure(t *testing.T) {
 		`{ok: true, channel: {id: 1}}`:           `{"at":"/ok","equals":false}`,
 		`{success: true, message: m, data: [1]}`: `{"at":"/success","equals":false}`,
 		`{data: {a: 1}, errors: []}`:             `{"at":"/errors"}`,
+		`{errcode: 0, errmsg: ok, data: {a: 1}}`: `{"at":"/errcode"}`,
 		// These tell how something else went.
 		`{id: 1, success: true, message: m}`: "null",
 		`{imported: 3, errors: []}`:          "null",

@@ -11,7 +11,7 @@ var (
 	// browserLinks lead to the record's page, which a model can hand to a person.
 	browserLinks = setOf(`htmlurl weburl permalink webviewlink htmllink browserurl`)
 	// machineLinks hold the words of links that are of no use to a person.
-	machineLinks = setOf(`self href uri uris links urls api avatar icon gravatar`)
+	machineLinks = setOf(`self href uri uris links urls api avatar icon favicon gravatar`)
 )
 
 // fewLinks is how many links a record can have before they are taken for navigation.
@@ -29,6 +29,7 @@ func (f field) isPlumbing() bool {
 
 // linkPolicy decides which of one object's links are content, as the url of a bookmark is.
 type linkPolicy struct {
+	// links counts those that could be content.
 	links int
 	// hasSecret is whether the object has a secret, which its links may hold too, as a webhook's does.
 	hasSecret bool

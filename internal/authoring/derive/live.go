@@ -75,9 +75,9 @@ func failureError(what string, shape *Shape) error {
 func (c *Contract) checkSample(reply *Shape) error {
 	if rule := c.Result.FailsIf; rule != nil {
 		sign := reply.member(strings.TrimPrefix(*rule.At, "/"))
-		isFalse := rule.Equals != nil && sign.Example == "false"
-		hasErrors := rule.Equals == nil && sign.Element != nil
-		if isFalse || hasErrors {
+		isFalse := sign.Example == "false"
+		isOtherCode := sign.is(Number) && sign.Example != "0"
+		if isFalse || isOtherCode || sign.Element != nil {
 			return failureError("the reply tells of a failure at "+*rule.At, reply)
 		}
 	}

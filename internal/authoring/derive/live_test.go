@@ -23,6 +23,13 @@ func TestFromALiveReply(t *testing.T) {
 	}{
 		{name: "the error's place stays", operation: `result: {error: /why}`, body: `{"id":1}`, want: `"error":"/why"`},
 		{name: "an echo of the credential", body: `{"id":1,"seen":"Bearer the-credential"}`, want: `"fields":["/id"]`},
+		{name: "the credential as a name", body: `{"id":1,"by":{"the-credential":2}}`, want: `"fields":["/id"]`},
+		{
+			name:      "a call about a key",
+			operation: `path: /api-keys/current`,
+			body:      `{"id":1,"key":"k"}`,
+			want:      `"fields":["/id"]`,
+		},
 		{name: "a page", operation: takesPage, body: `[{"id":1}]`, want: `"page":{"style":"page","argument":"page"}`},
 		{
 			name:      "a page that would start wrongly",

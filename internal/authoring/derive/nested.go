@@ -44,8 +44,9 @@ func wrappersAmong(s spot, simple, nested []rankedField) map[string]bool {
 	isEnvelope := s.isPayload && !slices.ContainsFunc(simple, isRecordMember)
 	for _, f := range nested {
 		isAttributes := f.is(attributeNames) && f.key != "source"
-		isInEnvelope := isEnvelope && !f.is(pagingParts)
-		wrappers[f.key] = f.shape.is(Object) && (isAttributes || isInEnvelope)
+		isInEnvelope := isEnvelope && !f.is(pagingParts) && !f.is(besideRecords)
+		isOwnObject := isAttributes && f.shape.is(Object)
+		wrappers[f.key] = isOwnObject || isInEnvelope
 	}
 	return wrappers
 }
@@ -54,6 +55,14 @@ const maxWrapperTokens = 3
 
 func isRecordMember(f rankedField) bool {
 	return !f.isOfEnvelope()
+}
+
+// holdsOnlyLists reports whether a flat shape is an envelope whose answer is in lists.
+func (s *Shape) holdsOnlyLists() bool {
+	answers := slices.DeleteFunc(s.fields(), field.isOfEnvelope)
+	return len(answers) > 0 && !slices.ContainsFunc(answers, func(f field) bool {
+		return !f.shape.is(Array)
+	})
 }
 
 // chooseNested returns the nested members that fit an allowance, with the wrappers first.

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -18,13 +19,16 @@ func (f pageFinder) byURL() paging {
 	}
 
 	position := f.arguments.likeliestPosition()
-	if next.shape.IsSample && next.shape.Example != "" {
+	wasSeen := next.shape.IsSample && next.shape.Example != ""
+	// Where the link may have either of two numbers, only an example can tell. Counting works without one.
+	isEither := f.arguments.countsTwoWays() && f.arguments.cursor() == nil
+	if wasSeen || isEither {
 		position = f.positionIn(next.shape.Example)
 	}
 
 	found := linkRule(position)
 	if found.rule == nil {
-		return f.byUndeclaredPage(next)
+		return f.byUndeclared(next)
 	}
 	found.rule.Next = next.at.String()
 	if more := f.signs.more(); more != nil && more.isCertain {
@@ -44,26 +48,60 @@ func linkRule(position *argument) paging {
 
 // positionIn returns the argument that chooses the page in a URL, or nil.
 func (f pageFinder) positionIn(address string) *argument {
-	_, rawQuery, _ := strings.Cut(address, "?")
-	query, _ := url.ParseQuery(rawQuery) // What can be read of it is enough.
+	query := queryOf(address)
 	present := slices.DeleteFunc(slices.Clone(f.arguments), func(a *argument) bool {
 		return !query.Has(a.Param.Name)
 	})
 	return present.likeliestPosition()
 }
 
-var pageEchoes = setOf(`currentpage`)
+var (
+	pageEchoes = setOf(`currentpage page`)
+	plainName  = regexp.MustCompile(`^[A-Za-z_]{1,32}$`)
+)
 
-// byUndeclaredPage is for frameworks whose paginator reads ?page= by itself, so that their specs lack it.
-func (f pageFinder) byUndeclaredPage(next *sign) paging {
-	isNumbered := f.signs.named(pageEchoes) != nil || strings.Contains(next.shape.Example, "?page=")
-	if !isNumbered || f.arguments.takesPosition() || f.arguments.named(pageNames) != nil {
+// byUndeclared is for frameworks whose paginator reads its parameter by itself, so that their specs lack it.
+func (f pageFinder) byUndeclared(next *sign) paging {
+	wireName := f.undeclaredIn(next)
+	isTaken := f.arguments.first(func(a *argument) bool {
+		return a.Name == wireName || a.Param.Name == wireName
+	}) != nil
+	if wireName == "" || isTaken || f.arguments.takesPosition() {
 		return paging{}
 	}
+
 	return paging{
-		rule:    &contract.Page{Style: contract.PageLink, Argument: "page", Next: next.at.String()},
-		changes: []Change{newPageArgument()},
+		rule:    &contract.Page{Style: contract.PageLink, Argument: wireName, Next: next.at.String()},
+		changes: []Change{newPosition(wireName)},
 	}
+}
+
+// undeclaredIn returns the name of the position in the next page's URL, as far as anything shows it, or "".
+func (f pageFinder) undeclaredIn(next *sign) string {
+	for _, wireName := range slices.Sorted(maps.Keys(queryOf(next.shape.Example))) {
+		if plainName.MatchString(wireName) && onlyArgument(wireName).takesPosition() {
+			return wireName
+		}
+	}
+
+	echo := f.signs.named(pageEchoes)
+	switch {
+	case len(queryOf(next.shape.Example)) > 0:
+		return ""
+	case f.signs.named(setOf("nextcursor")) != nil:
+		return "cursor"
+	case echo != nil && echo.shape.is(Number):
+		return "page"
+	default:
+		return ""
+	}
+}
+
+// queryOf returns as much of a URL's query as can be read.
+func queryOf(address string) url.Values {
+	_, rawQuery, _ := strings.Cut(address, "?")
+	query, _ := url.ParseQuery(rawQuery)
+	return query
 }
 
 var (
@@ -92,9 +130,9 @@ func (f pageFinder) byLinkHeader() paging {
 	counted := cmp.Or(f.arguments.page(), f.arguments.offset())
 	cursor := cmp.Or(f.arguments.cursor(), f.arguments.otherPosition())
 	switch {
-	case counted == nil || (counted.IsDeprecated && cursor != nil):
+	case cursor != nil && !f.arguments.counts():
 		return linkRule(cursor)
-	case cursor == nil && (f.arguments.page() == nil || f.arguments.offset() == nil):
+	case cursor == nil && !f.arguments.countsTwoWays():
 		return linkRule(counted)
 	default:
 		return paging{}
@@ -108,8 +146,7 @@ func (f pageFinder) byDescribedLink() paging {
 	isDescribed := saysLinkHeader.MatchString(f.description) || f.arguments.first(func(a *argument) bool {
 		return saysLinkHeader.MatchString(a.Description)
 	}) != nil
-	counted := cmp.Or(f.arguments.page(), f.arguments.offset())
-	if !isDescribed || (counted != nil && !counted.IsDeprecated) {
+	if !isDescribed || f.arguments.counts() {
 		return paging{}
 	}
 	return linkRule(cmp.Or(f.arguments.cursor(), f.arguments.otherPosition()))

@@ -41,7 +41,7 @@ func (o *omissions) comment(fields []jsontree.Pointer, ownDepth int) []string {
 	if len(o.secrets) > 0 {
 		var places []string
 		for _, secret := range o.secrets {
-			places = append(places, secret.String())
+			places = append(places, placeName(secret))
 		}
 		lines = append(lines, "Left out, as they may be secret: "+listOf(places, maxOwnNames))
 	}
@@ -85,4 +85,12 @@ func listOf(names []string, most int) string {
 		list += fmt.Sprintf(" and %d more", len(names)-most)
 	}
 	return list
+}
+
+// placeName is a place as a comment has it.
+func placeName(at jsontree.Pointer) string {
+	if len(at) == 0 {
+		return "the reply"
+	}
+	return at.String()
 }

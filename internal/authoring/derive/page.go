@@ -2,6 +2,7 @@ package derive
 
 import (
 	"cmp"
+	"slices"
 
 	"toolgate/internal/contract"
 )
@@ -27,6 +28,8 @@ type pageFinder struct {
 	// description is the operation's.
 	description string
 	record      *Shape
+	// envelope holds the members of the reply's root.
+	envelope []field
 }
 
 // find tries the ways of paging in turn. Those in which the upstream names the next page come first.
@@ -50,13 +53,18 @@ func (f pageFinder) whyNone() string {
 	})
 	position := cmp.Or(f.arguments.cursor(), backward)
 	next := cmp.Or(f.signs.nextURL(), f.signs.nextValue(), f.signs.named(plainCursors), f.signs.more())
+	holder := f.arguments.holderOfPosition()
 	switch {
+	case holder != nil:
+		return "the position lies within the argument " + holder.Name + ", and a rule can set only a whole one"
 	case position != nil:
 		return "nothing shows where the next value of " + position.Name + " comes from"
 	case next != nil:
 		return "the reply has " + next.at.String() + ", but no argument is known to take the next position"
 	case f.arguments.named(sizeNames) != nil:
 		return "an argument limits the list, but none is known to choose a page"
+	case slices.ContainsFunc(f.envelope, field.tellsOfPages):
+		return "the reply tells of pages, but no argument is known to choose one"
 	default:
 		return ""
 	}

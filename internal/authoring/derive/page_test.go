@@ -68,7 +68,7 @@ var conventions = []pageTest{
 		name:      "Spring",
 		arguments: `page: integer, size: integer`,
 		reply:     `{content: %s, totalElements: 9, last: false, sort: [{property: a}]}`,
-		want:      `page page total=/totalElements | {"default":0}`,
+		want:      `page page | {"default":0}`,
 	},
 	{
 		name:      "a number of pages, beside a next that ends in zero",
@@ -113,6 +113,29 @@ var conventions = []pageTest{
 		want:      `cursor starting_after next=/pages/next/starting_after`,
 	},
 	{
+		name:      "an offset that is described by its page",
+		arguments: `startAt: {type: integer, description: "The first item to return (page offset)."}`,
+		reply:     `{expand: a, total: 9, issues: %s}`,
+		want:      `offset startAt total=/total`,
+	},
+	{
+		name:  "a cursor that only the link shows",
+		reply: `{data: %s, links: {next: "/things?limit=5&cursor=a"}}`,
+		want:  `link cursor next=/links/next | {"type":"string","description":"Which page to get, as next_page says."}`,
+	},
+	{
+		name:      "a minimum of zero, which a number of pages must not rely on",
+		arguments: `page: {type: integer, minimum: 0}`,
+		reply:     `{items: %s, total_pages: 3}`,
+		want:      `page page | {"default":0}`,
+	},
+	{
+		name:      "a link that may have either of two numbers",
+		arguments: `page: integer, offset: integer`,
+		reply:     `{items: %s, links: {next: null}}`,
+		want:      `offset offset`,
+	},
+	{
 		name:      "HAL",
 		arguments: `page: integer`,
 		reply:     `{_embedded: {things: %s}, _links: {next: {href: "/things?page=1"}}}`,
@@ -144,7 +167,7 @@ var conventions = []pageTest{
 	},
 	{
 		name:      "a number with no sign that counts from one",
-		arguments: `page: {type: integer, minimum: 0, default: 1}`,
+		arguments: `page: {type: integer, minimum: 0, default: 1}, size: {type: integer, maximum: 50}`,
 		reply:     `{data: {list: %s, total: 9}, code: 0}`,
 		want:      `page page total=/data/total | {"minimum":1}`,
 	},
@@ -290,6 +313,17 @@ var doubts = []pageTest{
 		want:      "none is known to choose a page",
 	},
 	{
+		name:      "a position within an argument",
+		arguments: `filter: {type: object, properties: {skip: {type: integer}}}`,
+		reply:     `%s`,
+		want:      "within the argument filter",
+	},
+	{
+		name:  "several values for the next page",
+		reply: `{items: %s, next_page_params: {block: 1, index: 2}}`,
+		want:  "No page rule",
+	},
+	{
 		name:      "two lists",
 		arguments: `page: integer`,
 		reply:     `{users: %s, teams: [{id: b}]}`,
@@ -338,5 +372,27 @@ func TestThePageSizeFits(t *testing.T) {
 			got += change.Keywords.String()
 		}
 		checkEqual(t, got, test.want)
+	}
+}
+
+func TestASizeGoesWithItsOwnKindOfPosition(t *testing.T) {
+	t.Parallel()
+	const others = `, pageSize: integer, start: integer, limit: integer`
+	checkEqual(t, fromExample(t, `page: integer`+others, `[{id: 1}]`).Result.Page.LimitArgument, "limit")
+	checkEqual(t, fromExample(t, `page: {default: 1}`+others, `[{id: 1}]`).Result.Page.LimitArgument, "pageSize")
+}
+
+func TestNoDefaultGoesOnWhatIsNoPageSize(t *testing.T) {
+	t.Parallel()
+	for _, arguments := range []string{
+		`page: {default: 1}, size: {type: integer, description: Only shoes of this size}`,
+		`page: {default: 1}, size: string`,
+		`page: {default: 1}, length: integer`,
+		`$skiptoken: string, $top: integer`,
+	} {
+		derived := fromExample(t, arguments, `{value: [{id: 1}], "@odata.nextLink": null}`)
+		if derived.Result.Page.LimitArgument != "" || derived.Changes != nil {
+			t.Errorf("%s gives %s and %v", arguments, derived.Rules(), derived.Changes)
+		}
 	}
 }

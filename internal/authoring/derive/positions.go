@@ -2,6 +2,8 @@ package derive
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 
 	"toolgate/internal/contract"
@@ -12,7 +14,7 @@ import (
 var (
 	sizeNames = setOf(`perpage pagesize limit pagelimit maxresults maxitems maxrecords maxresultcount maxcount
 		itemsperpage resultsperpage recordsperpage rowsperpage pageperpage pagelen pagelength maxpagesize maxkeys
-		take top`)
+		take top hitsperpage`)
 	// vagueSizeNames are taken only if there is no better one, as they may well be filters.
 	vagueSizeNames = setOf(`size count per max first rows n num results length items`)
 
@@ -25,26 +27,66 @@ var (
 
 	cursorNames = setOf(`pagetoken nexttoken nextpagetoken continuationtoken continuation continue marker
 		paginationtoken skiptoken scrollid pageinfo starttoken startingtoken bookmark nextpage next pagekey
-		nextkey startkey pageafter mscontinuation`)
+		nextkey startkey pageafter mscontinuation exclusivestartkey`)
 	cursorEndings = setOf(`cursor`)
 	backwardWords = setOf(`before prev previous end ending`)
 	// afterNames take a cursor in some APIs, and the id of the last record in others.
-	afterNames = setOf(`after afterid startingafter startafter`)
+	afterNames = setOf(`after afterid startingafter startafter lastid`)
 )
 
 // size returns the argument that says how many records a page may hold, or nil.
 func (all arguments) size() *argument {
-	for _, names := range []wordSet{sizeNames, vagueSizeNames} {
-		found := all.first(func(a *argument) bool {
-			// Beside max, first is an offset.
-			isOffset := a.joined == "first" && all.named(setOf("max")) != nil
-			return a.is(names) && a.isScalar() && !isOffset
-		})
-		if found != nil {
-			return found
-		}
+	named := all.first(func(a *argument) bool {
+		return a.is(sizeNames) && a.isScalar()
+	})
+	if named != nil {
+		return named
 	}
-	return nil
+
+	return all.first(func(a *argument) bool {
+		// Beside max, first is an offset.
+		isOffset := a.joined == "first" && all.named(setOf("max")) != nil
+		return a.is(vagueSizeNames) && a.isScalar() && !isOffset && a.mayBeSize()
+	})
+}
+
+var (
+	saysSize = regexp.MustCompile(`(?i)\b(pag(e|es|ing|ination)|results?|records?|items?|rows?|entries|` +
+		`return\w*|fetch|retrieve|limit|how many|number of)\b`)
+	inEnglish = regexp.MustCompile(`[A-Za-z]{3}`)
+	// usualSizes are the vague names that frameworks give a page's size without a word of description.
+	usualSizes = setOf(`size count per max first rows`)
+)
+
+// mayBeSize tells a page's size from a filter of the same name, such as the size of a shoe. A default on
+// that would hide most of the list.
+func (a *argument) mayBeSize() bool {
+	if inEnglish.MatchString(a.Description) {
+		return saysSize.MatchString(a.Description)
+	}
+	return a.is(usualSizes) && a.takesNumber() && a.keyword("enum") == nil
+}
+
+// sizeFor is size for one way of paging. An upstream that takes both offsets and pages may refuse a mixture
+// of their arguments, so an offset gets the size that does not speak of pages, and a page the one that does.
+func (all arguments) sizeFor(rule *contract.Page) *argument {
+	position := all.first(func(a *argument) bool {
+		return rule != nil && a.Name == rule.Argument
+	})
+	if position == nil {
+		return all.size()
+	}
+
+	partner := all.first(func(a *argument) bool {
+		return a.is(sizeNames) && a.isScalar() && !a.IsDeprecated && a.has(pageWords) == position.has(pageWords)
+	})
+	size := cmp.Or(partner, all.size())
+
+	// In OData, $top ends the list and not the page, so that only counting gets past it.
+	if size != nil && size.joined == "top" && rule.Style != contract.PageOffset {
+		return nil
+	}
+	return size
 }
 
 // page returns the argument that takes a page's number, or nil.
@@ -52,7 +94,8 @@ func (all arguments) page() *argument {
 	return all.first(func(a *argument) bool {
 		isVague := a.joined == "current" || a.joined == "p"
 		isBesideSize := isVague && a.takesNumber() && all.size() != nil
-		return (a.is(pageNames) || isBesideSize) && a.mayCount()
+		isNamedSo := a.is(pageNames) || isBesideSize
+		return isNamedSo && a.mayCount()
 	})
 }
 
@@ -66,7 +109,8 @@ func (all arguments) offset() *argument {
 		}
 		isNumber := a.takesNumber() || saysOffset.MatchString(a.Description)
 		isVague := a.is(vagueOffsetNames) && isNumber && !saysID.MatchString(a.Description)
-		return a.is(offsetNames) || (isVague && size != nil && !isRange)
+		isBesideSize := isVague && size != nil && !isRange
+		return a.is(offsetNames) || isBesideSize
 	})
 }
 
@@ -99,7 +143,8 @@ func (all arguments) otherPosition() *argument {
 	return all.first(func(a *argument) bool {
 		isSize := a.is(sizeNames) || a.is(vagueSizeNames)
 		isDescribedSo := saysPaging.MatchString(a.Description) && !isSize && !a.has(otherWords) && !a.has(backwardWords)
-		return (a.is(sinceNames) || isDescribedSo) && a.isScalar() && !a.isTime() && a.keyword("enum") == nil
+		isCandidate := a.is(sinceNames) || isDescribedSo
+		return isCandidate && a.isScalar() && !a.isTime() && a.keyword("enum") == nil
 	})
 }
 
@@ -122,13 +167,38 @@ func (all arguments) switchFor(cursor *argument) *argument {
 	})
 }
 
+// counts reports whether there is a page's number or an offset that is not deprecated.
+func (all arguments) counts() bool {
+	return slices.ContainsFunc(arguments{all.page(), all.offset()}, func(a *argument) bool {
+		return a != nil && !a.IsDeprecated
+	})
+}
+
+func (all arguments) countsTwoWays() bool {
+	return all.page() != nil && all.offset() != nil
+}
+
 // takesPosition reports whether any argument chooses a page.
 func (all arguments) takesPosition() bool {
 	return all.page() != nil || all.offset() != nil || all.cursor() != nil
 }
 
+// holderOfPosition returns an argument that is an object with a page's position in it, or nil.
+func (all arguments) holderOfPosition() *argument {
+	return all.first(func(a *argument) bool {
+		return slices.ContainsFunc(a.keyword("properties").Names(), func(member string) bool {
+			return onlyArgument(member).takesPosition()
+		})
+	})
+}
+
+// onlyArgument returns the arguments of an operation that has one, of which only the name is known.
+func onlyArgument(wireName string) arguments {
+	return newArguments([]Argument{{Name: wireName, Param: contract.Param{In: contract.InQuery, Name: wireName}}})
+}
+
 // IsPaging reports whether a name on the wire is that of a page's position or size.
 func IsPaging(wireName string) bool {
-	all := newArguments([]Argument{{Param: contract.Param{Name: wireName}}})
+	all := onlyArgument(wireName)
 	return all.takesPosition() || all.size() != nil
 }

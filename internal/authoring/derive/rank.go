@@ -41,7 +41,7 @@ var (
 	proseWords = setOf(`body content text description message summary note notes comment html markdown
 		readme patch diff bio details detail log logs output answer abstract`)
 	timeWords    = setOf(`at date time timestamp datetime created updated modified on`)
-	relatedWords = setOf(`id ids sid name count comments number`)
+	relatedWords = setOf(`id ids sid name title count comments number`)
 	// flagPrefixes go before a state, as in is_active.
 	flagPrefixes = setOf(`is`)
 )

@@ -33,31 +33,34 @@ type listFinder struct {
 	path name
 	// takesPosition is whether the operation has an argument that chooses a page.
 	takesPosition bool
-	// sawList is set once any array has been considered.
-	sawList bool
+	// seen holds the objects that were looked into and hold no list, as a shape may lead back to itself.
+	seen map[*Shape]bool
 }
 
 // maxListDepth is how far below the root the records are looked for.
 const maxListDepth = 3
 
 // find returns the reply's list. It returns nil if the reply is one record, or if several could be meant.
-func (finder *listFinder) find(reply *Shape) *list {
+func (finder listFinder) find(reply *Shape) *list {
 	if reply.is(Array) {
 		return &list{record: reply.Element.flat()}
 	}
+	finder.seen = map[*Shape]bool{}
 	return finder.findBelow(nil, reply)
 }
 
-func (finder *listFinder) findBelow(at jsontree.Pointer, object *Shape) *list {
-	members := object.fields()
-	if !object.is(Object) || len(at) == maxListDepth {
+func (finder listFinder) findBelow(at jsontree.Pointer, object *Shape) *list {
+	if !object.is(Object) || len(at) == maxListDepth || finder.seen[object] {
 		return nil
 	}
+	finder.seen[object] = true
 
 	var candidates []list
 	var rest []field
-	for _, f := range members {
-		if f.is(besideRecords) && !finder.isInPath(f.name) {
+	for _, f := range object.fields() {
+		isBesideErrors := f.joined == "messages" && object.member("errors") != nil
+		isBeside := f.is(besideRecords) || isBesideErrors
+		if isBeside && !finder.isInPath(f.name) {
 			continue
 		}
 		found := finder.candidateAt(at.Child(f.key), f)
@@ -72,18 +75,20 @@ func (finder *listFinder) findBelow(at jsontree.Pointer, object *Shape) *list {
 	if chosen == nil || !finder.isEnvelope(rest, chosen) {
 		return nil
 	}
+	delete(finder.seen, object)
 	return chosen
 }
 
 // candidateAt returns the list that a member is or wraps, or nil.
-func (finder *listFinder) candidateAt(at jsontree.Pointer, f field) *list {
+func (finder listFinder) candidateAt(at jsontree.Pointer, f field) *list {
 	// An object that is a page in its own right has the usual name for its records.
 	isPage := finder.takesPosition && f.shape.member("items") != nil && f.shape.member("id") == nil
+	// An envelope that many operations share may let its payload be anything, and this one a list.
+	mayBeRecords := finder.takesPosition && f.is(recordNames) && f.shape.may(Array) && f.shape.Element != nil
 	switch {
 	case isWildcard(f.key):
 		return nil
-	case f.shape.is(Array):
-		finder.sawList = true
+	case f.shape.is(Array) || mayBeRecords:
 		return &list{at: at, called: f.name, record: f.shape.Element.flat()}
 	case isPage || f.is(listWrappers) || finder.isInPath(f.name):
 		return finder.findBelow(at, f.shape)
@@ -93,7 +98,7 @@ func (finder *listFinder) candidateAt(at jsontree.Pointer, f field) *list {
 }
 
 // choose returns the only candidate that passes the first test which any of them passes, or nil.
-func (finder *listFinder) choose(candidates []list) *list {
+func (finder listFinder) choose(candidates []list) *list {
 	tests := []func(list) bool{
 		func(l list) bool { return l.called.is(recordNames) },
 		func(l list) bool { return finder.isInPath(l.called) },
@@ -115,17 +120,17 @@ func (finder *listFinder) choose(candidates []list) *list {
 	return nil
 }
 
-func (finder *listFinder) isInPath(n name) bool {
+func (finder listFinder) isInPath(n name) bool {
 	return n.joined != "" && strings.Contains(finder.path.joined, n.joined)
 }
 
 // isEnvelope reports whether the members beside a list leave it the answer. If not, the object is a record
 // that merely has a list, as an order has its lines.
-func (finder *listFinder) isEnvelope(beside []field, l *list) bool {
+func (finder listFinder) isEnvelope(beside []field, l *list) bool {
 	isRecord := slices.ContainsFunc(beside, func(f field) bool {
 		return f.key == "id"
 	})
-	if finder.takesPosition {
+	if finder.takesPosition || slices.ContainsFunc(beside, field.tellsOfPages) {
 		return !isRecord || l.called.is(recordNames) || finder.isInPath(l.called)
 	}
 
@@ -134,5 +139,18 @@ func (finder *listFinder) isEnvelope(beside []field, l *list) bool {
 	if isPlainList && len(beside) > 0 {
 		return false
 	}
+	isCounted := l.called.is(recordNames) && slices.ContainsFunc(beside, func(f field) bool {
+		return f.is(countNames)
+	})
+	if isCounted {
+		return !isRecord
+	}
 	return !slices.ContainsFunc(beside, isAnswer)
+}
+
+// holdsLists reports whether a flat shape has an array among its members, or an object with items.
+func (s *Shape) holdsLists() bool {
+	return slices.ContainsFunc(s.fields(), func(f field) bool {
+		return f.shape.is(Array) || f.shape.member("items") != nil
+	})
 }

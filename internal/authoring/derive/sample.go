@@ -59,7 +59,7 @@ type tally struct {
 	element *tally
 	names   []string
 	members map[string]*tally
-	// others takes the members whose names are too many or too long.
+	// others takes the members whose names are too many, too long or themselves secrets.
 	others *tally
 }
 
@@ -131,10 +131,12 @@ func (s *sampler) memberTally(t *tally, name string) *tally {
 		return known
 	}
 
-	if len(t.names) == maxSampleMembers || len(name) > maxSampleText {
+	isSecret := isSecretValue(name, s.secrets)
+	if len(t.names) == maxSampleMembers || len(name) > maxSampleText || isSecret {
 		if t.others == nil {
 			t.others = s.newTally()
 		}
+		t.others.shape.IsSecret = t.others.shape.IsSecret || isSecret
 		return t.others
 	}
 

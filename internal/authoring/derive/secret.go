@@ -20,11 +20,13 @@ var (
 	secretEndings = slices.Concat(
 		combine(`priv access auth signing encryption master client consumer`, `key keys keyid keydata`),
 		combine(`recovery reset invite invitation magic activation verification signed`, `link url`),
-		combine(`recovery backup auth authorization verification security access reset device mfa`, `code codes`),
-		strings.Fields(`session sessionid cardnumber accountnumber webhookurl recovery headers userdata customdata`),
+		combine(`recovery backup auth authorization verification security access reset device mfa
+			onetime sms login activation`, `code codes`),
+		strings.Fields(`session sessionid cardnumber accountnumber webhookurl recovery headers userdata customdata
+			sessid cardno ccnumber recoveryphrase securityanswer privatepem`),
 	)
 
-	secretWords = setOf(`pwd pw jwt bearer cookie cookies otp totp hmac psk dsn salt ssn cvv cvc mnemonic`)
+	secretWords = setOf(`pwd pw creds jwt bearer cookie cookies otp totp hmac psk dsn salt ssn cvv cvc mnemonic`)
 	secretNames = setOf(`pass pin pincode auth authorization authorizationheader authheader signature nonce`)
 
 	// A name such as routing_key is taken for a secret unless the word before "key" is one of these.
@@ -32,7 +34,12 @@ var (
 		idempotency cache object s3 storage file project issue space parent item group topology translation i18n
 		message config setting property field label tag metric event category type status flag feature process
 		definition business external dedup incident alert order map list`)
-	keyWords = setOf(`key keys`)
+	// wordsInKey holds what stands before "key" in ordinary words.
+	wordsInKey = setOf(`mon don tur hoc joc whis hot`)
+	// textSecrets are the words that name a secret in the name of a text, and something else in that of a flag.
+	textSecrets = setOf(`pass`)
+	// settingLists hold settings by name, of which some are often secret.
+	settingLists = setOf(`env envs envvars environmentvariables`)
 	// saysSecret matches the description of a member with a vague name that is a secret all the same.
 	saysSecret = regexp.MustCompile(`(?i)\b(api|secret|private|access) (key|token)\b|\bpassword\b`)
 	vagueNames = setOf(`key keys value code`)
@@ -60,15 +67,29 @@ func (f field) mayBeSecret() bool {
 		return false
 	}
 	isDescribedSo := f.is(vagueNames) && saysSecret.MatchString(f.shape.Description)
-	return isDescribedSo || f.namesSecret() || (f.isSimple() && f.namesOtherKey())
+	isSettings := f.is(settingLists) && !f.shape.is(Scalar)
+	return isDescribedSo || isSettings || f.namesSecret() || f.namesSecretValue()
 }
 
-// namesOtherKey reports whether a text is a key of a kind that is not known to be harmless.
-func (f field) namesOtherKey() bool {
-	if len(f.words) < 2 || f.shape.is(Boolean) {
+// namesSecretValue reports whether a name is that of a secret, unless it is a flag's or an object's.
+func (f field) namesSecretValue() bool {
+	if !f.isSimple() || f.shape.is(Boolean) {
 		return false
 	}
-	return f.lastWord() == "pin" || (f.endsIn(keyWords) && !harmlessKeys[f.words[len(f.words)-2]])
+	isSecretText := f.has(textSecrets) || f.lastWord() == "auth" || f.joined == "creditcard"
+	if isSecretText && !f.shape.is(Number) {
+		return true
+	}
+	return f.lastWord() == "pin" || f.namesOtherKey()
+}
+
+// namesOtherKey reports whether a name is that of a key, of a kind that is not known to be harmless.
+func (n name) namesOtherKey() bool {
+	kind, isKey := strings.CutSuffix(strings.TrimSuffix(n.lastWord(), "s"), "key")
+	if kind == "" && len(n.words) > 1 {
+		kind = n.words[len(n.words)-2]
+	}
+	return isKey && kind != "" && !harmlessKeys[kind] && !wordsInKey[kind]
 }
 
 var recordsOfAccess = setOf(`session authorization`)
@@ -110,8 +131,10 @@ func combine(firsts, seconds string) []string {
 
 var pagingTokens = setOf(`nexttoken nextpagetoken continuationtoken paginationtoken pagetoken`)
 
-// secretValue matches a JWT, a private key, a URL with a password, and the keys of well-known makes.
-var secretValue = regexp.MustCompile(`^eyJ[\w-]+\.eyJ[\w-]+\.|^\s*-----BEGIN [A-Z ]*PRIVATE KEY|` +
+// secretValue matches a JWT, a private key, an address with a password or a token, and the keys of
+// well-known makes.
+var secretValue = regexp.MustCompile(`eyJ[\w-]+\.eyJ[\w-]+\.|-----BEGIN [A-Z ]*PRIVATE KEY|^Bearer \S+$|` +
+	`(?i:\b(password|pwd|secret|(access_)?token|api_?key)=\S)|` +
 	`^[a-z][a-z0-9+]*://[^/@:\s]*:[^/@\s]+@|^([sr]k_(live|test)_|gh[opsu]_|xox[abp]-|glpat-|whsec_)\w{8}`)
 
 // minEchoBytes is the length below which a credential could stand in a text by chance.

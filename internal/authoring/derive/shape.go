@@ -46,6 +46,10 @@ type Shape struct {
 	Description string
 	// Example is a text that the value has been, or could be.
 	Example string
+	// Choices lists the texts of an enum.
+	Choices []string
+	// Fault says why the value's schema cannot be read, if it cannot.
+	Fault string
 	// Longest is the length in bytes of the longest text that a sample had here.
 	Longest int
 
@@ -150,6 +154,8 @@ func merge(parts []*Shape) *Shape {
 		merged.Format = cmp.Or(merged.Format, part.Format)
 		merged.Description = cmp.Or(merged.Description, part.Description)
 		merged.Example = cmp.Or(merged.Example, part.Example)
+		merged.Fault = cmp.Or(merged.Fault, part.Fault)
+		merged.Choices = append(merged.Choices, part.Choices...)
 		merged.Longest = max(merged.Longest, part.Longest)
 		merged.IsOpen = merged.IsOpen || part.IsOpen
 		merged.IsSecret = merged.IsSecret || part.IsSecret
@@ -225,10 +231,10 @@ func (s *Shape) member(name string) *Shape {
 }
 
 // Lacks reports whether a reply of this shape surely has nothing at a place. The place may have the
-// tokens of result.fields. It is false for nil, and wherever the shape leaves the matter open.
+// tokens of result.fields. It is false for nil, for a secret, and wherever the shape leaves the matter open.
 func (s *Shape) Lacks(place jsontree.Pointer) bool {
 	shape := s.flat()
-	if len(place) == 0 || place[0] == contract.OnlyScalar || shape.isUnknown() {
+	if len(place) == 0 || place[0] == contract.OnlyScalar || shape.isUnknown() || shape.IsSecret {
 		return false
 	}
 

@@ -94,7 +94,8 @@ var (
 	// A plain count is not among these, as it is just as often the number of records on this page.
 	totalNames = setOf(`total totalcount totalitems totalelements totalentries totalresults totalrecords totalrows
 		totaldocs totalhits totalsize totalitemcount totalrecordcount totalresultcount hydratotalitems`)
-	countsPages = regexp.MustCompile(`(?i)(number|count|total) (of )?pages`)
+	// countsOther matches the description of a total that is not of all records.
+	countsOther = regexp.MustCompile(`(?i)(number|count|total) (of )?pages|(this|current) (page|response|reply|batch)`)
 )
 
 // more returns the boolean that says whether another page follows, or nil.
@@ -118,7 +119,7 @@ func (all signs) pageCount(first int) *sign {
 // total returns the number of records on all pages, or nil.
 func (all signs) total() *sign {
 	return all.first(func(s *sign) bool {
-		return s.is(totalNames) && s.shape.is(Number) && !countsPages.MatchString(s.shape.Description)
+		return s.is(totalNames) && s.shape.is(Number) && !countsOther.MatchString(s.shape.Description)
 	})
 }
 
@@ -127,7 +128,7 @@ var (
 	// afterNext holds the words that can stand beside "next" in the name of the next page's position.
 	afterNext = setOf(`next page pages cursor token marker offset start starting url uri link href key id number num no index
 		continuation pagination hydra odata records results batch after position skip path
-		at from`)
+		at from max`)
 	cursorWords = setOf(`cursor token marker key offset after`)
 	saysURL     = regexp.MustCompile(`(?i)\b(url|uri|link)\b`)
 	urlLike     = regexp.MustCompile(`^(https?://|/?[\w./-]*\?\S+=)`)

@@ -22,6 +22,8 @@ type spot struct {
 	isAttributes bool
 	// isCredential is whether the value lies in a record that is a key, a token or a secret.
 	isCredential bool
+	// hasSalt is whether the object here has a salt.
+	hasSalt bool
 }
 
 // inside returns the spot of each element of an array, or of each member of a map.
@@ -48,7 +50,8 @@ func (s spot) hides(f field, record subject) bool {
 	isCardNumber := f.joined == "number" && record.is("card")
 	// Such a name is the content of a credential, unless it is an envelope with the record in it.
 	isContent := s.isCredential && f.is(contentOfSecret) && f.shape.Members == nil
-	return isCardNumber || isContent || f.isSecret
+	isPasswordHash := f.joined == "hash" && s.hasSalt
+	return isCardNumber || isPasswordHash || isContent || f.isSecret
 }
 
 // literalsOf returns the segments of a path that are no variables.
@@ -62,9 +65,10 @@ func literalsOf(path string) []string {
 // rootSpot returns the spot of a whole reply, which is named by the last word of its path.
 func rootSpot(path string) spot {
 	root := spot{isPayload: true}
-	if literals := literalsOf(path); len(literals) > 0 {
-		root.called = newName(literals[len(literals)-1])
+	for _, literal := range literalsOf(path) {
+		root.called = newName(literal)
+		// What follows, as in /api-keys/{id}/rotate, is still about the credential.
+		root.isCredential = root.isCredential || root.called.hasSecretStem()
 	}
-	root.isCredential = root.called.hasSecretStem()
 	return root
 }

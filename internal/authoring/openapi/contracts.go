@@ -66,6 +66,7 @@ func (w *contractWriter) addResult(op *operation, written *node, in *input) *wri
 		Headers:     s.replyHeaders(op),
 		Failure:     derive.AnyOf(failures...),
 		ErrorPlace:  cmp.Or(firstErrorPlace(failures), w.usualError),
+		Creates:     slices.Concat(s.responsesWith(op, "201"), s.responsesWith(op, "202")) != nil,
 		NeedsETag:   w.conditionalPaths[op.path],
 	})
 	for _, change := range derived.Changes {
@@ -89,10 +90,16 @@ func (s *spec) describeArguments(in *input, properties *node) []derive.Argument 
 
 		// The written description may have been cut short.
 		flat, _ := s.flatten(arg.schema) // It has been written, so it is not broken.
+		schema := properties.Get(arg.name)
+		if arg.goesInBody() && !flat.Get("default").IsNull() {
+			// This default is not written, but it still shows where pages start.
+			schema = schema.Copy().Set("default", flat.Get("default"))
+		}
+
 		described = append(described, derive.Argument{
 			Name:         arg.name,
 			Param:        arg.param,
-			Schema:       properties.Get(arg.name),
+			Schema:       schema,
 			Description:  cmp.Or(arg.description, flat.Get("description").Str()),
 			IsRequired:   arg.required,
 			IsDeprecated: arg.isDeprecated || flat.Get("deprecated").IsTrue(),
@@ -167,7 +174,7 @@ func firstErrorPlace(failures []*derive.Shape) string {
 }
 
 // usualErrorPlace returns where most of the operations' errors have their message or, if none says, most of
-// the schemas that are named as errors. It is "" if there is no such place.
+// the schemas that are named as errors. Failing that, it is commonErrorPlace.
 func (s *spec) usualErrorPlace(all []*operation) string {
 	uses := map[string]int{}
 	for _, op := range all {
@@ -186,10 +193,13 @@ func (s *spec) usualErrorPlace(all []*operation) string {
 	}
 
 	if len(uses) == 0 {
-		return ""
+		return commonErrorPlace
 	}
 	return mostFrequent(uses)
 }
+
+// commonErrorPlace is where most services have it. A wrong guess costs only the words, which would be lost anyway.
+const commonErrorPlace = "/message"
 
 var errorSchemaName = regexp.MustCompile(`(?i)(error(response|model|body)?|problem(details?)?|\.status)$`)
 

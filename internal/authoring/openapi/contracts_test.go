@@ -151,7 +151,7 @@ func TestRulesFromSpecs(t *testing.T) {
 				`{page: {type: integer, minimum: 0}, size: {type: integer}, sort: {type: array, items: {}}}}}], ` +
 				replying(`{properties: {content: `+things+`, totalElements: {type: integer}}}`)),
 			want: []string{
-				"page: {style: page, argument: page, limit_argument: size, total: /totalElements}",
+				"page: {style: page, argument: page, limit_argument: size}",
 				"page: {type: integer, minimum: 0, default: 0}",
 				"size: {type: integer, default: 20}",
 			},
@@ -169,6 +169,30 @@ func TestRulesFromSpecs(t *testing.T) {
 			spec: withGet(replying(`{properties: {data: ` + things +
 				`, current_page: {type: integer}, next_page_url: {type: string}}}`)),
 			want: []string{"{style: link, argument: page, next: /next_page_url}", "page: {type: integer"},
+		},
+		{
+			name: "a list that is declared as one record",
+			spec: withGet(`parameters: [{in: query, name: page, schema: {type: integer}}, ` +
+				`{in: query, name: per_page, schema: {type: integer}}], ` + replying(thing)),
+			want: []string{"gives one record as the reply", "style: page", "fields: [/*/id]"},
+		},
+		{
+			name: "the default of a page in the body",
+			spec: withPost(`requestBody: {content: {application/json: {schema: ` +
+				`{properties: {page: {type: integer, default: 0}}}}}}, ` + replying(things)),
+			want:    []string{"minimum: 0", "style: page"},
+			notWant: []string{"default: 0", "taken to count"},
+		},
+		{
+			name: "a schema that cannot be read opens nothing",
+			spec: withGet(replying(`{allOf: [{properties: {password: {type: string}}}, {$ref: '#/Nope'}]}`)),
+			want: []string{`cannot be read: the $ref "#/Nope"`, "fields: ['/{scalar}']"},
+		},
+		{
+			name: "a status that is a success or a failure, and the Location that is all there is",
+			spec: withPost(`responses: {201: {content: {application/json: {schema: {properties: ` +
+				`{status: {enum: [ok, error]}, message: {type: string}}}}}}}`),
+			want: []string{"fails_if: {at: /status, equals: error}", "error: /message", "headers: [Location]"},
 		},
 		{
 			name: "a total that may be null is not relied on",

@@ -23,8 +23,7 @@ func (s *spec) shapeOf(schema *node) *derive.Shape {
 func (s *spec) describe(schema *node) *derive.Shape {
 	flat, err := s.flattenWithSubtypes(schema)
 	if err != nil {
-		// Nothing is known of such a value, so a contract lets no more than a scalar through.
-		return &derive.Shape{Kinds: derive.Anything}
+		return &derive.Shape{Kinds: derive.Anything, Fault: err.Error()}
 	}
 	if s.shapes[flat] != nil {
 		return s.shapes[flat]
@@ -36,6 +35,7 @@ func (s *spec) describe(schema *node) *derive.Shape {
 		Format:       flat.Get("format").Str(),
 		Description:  flat.Get("description").Str(),
 		Example:      scalarText(flat.Get("example")),
+		Choices:      flat.Get("enum").Strings(),
 		IsSecret:     isMarkedSecret(flat),
 		IsDeprecated: flat.Get("deprecated").IsTrue(),
 		IsChoice:     flat.Get("enum") != nil || flat.Get("const") != nil,

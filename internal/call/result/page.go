@@ -135,6 +135,11 @@ func (p *page) readBody() *toolerr.Error {
 	}
 
 	if more, ok := p.findStated(p.rule.More); ok {
+		// A service that leaves out false leaves out the cursor too, and the two agree on the end.
+		hasCursor := p.rule.Style == contract.PageCursor && p.rule.Next != ""
+		if more == nil && hasCursor && findScalar(p.reply.body, p.rule.Next) == nil {
+			return nil
+		}
 		if !more.Is(jsontree.Bool) {
 			return toolerr.Violation("there is no boolean at %q", p.rule.More)
 		}

@@ -59,6 +59,19 @@ func TestPages(t *testing.T) {
 			want:      `next {"at":3}`,
 		},
 		{
+			name:      "the last page leaves out both its cursor and false",
+			rule:      `style: cursor, argument: c, next: /n, more: /m`,
+			arguments: `{}`,
+			want:      "next null",
+		},
+		{
+			name:      "a page with a cursor does not leave out more",
+			rule:      `style: cursor, argument: c, next: /n, more: /m`,
+			arguments: `{}`,
+			members:   `,"n":"a"`,
+			want:      violation,
+		},
+		{
 			name:      "an offset reaches the total",
 			rule:      `style: offset, argument: at, total: /t`,
 			arguments: `{at: 4}`,
