@@ -153,6 +153,7 @@ func (c *Contract) addList(op *Operation, records *list, arguments arguments) *a
 		signs:       findSigns(reply),
 		headers:     op.Headers,
 		description: op.Description,
+		isWrite:     op.IsWrite,
 		record:      records.record,
 		envelope:    reply.allFields(),
 	}

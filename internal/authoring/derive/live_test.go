@@ -30,6 +30,12 @@ func TestFromALiveReply(t *testing.T) {
 			body:      `{"id":1,"key":"k"}`,
 			want:      `"fields":["/id"]`,
 		},
+		{
+			name:      "a write that returns a page",
+			operation: `method: POST`,
+			body:      `{"data":[{"id":1}],"next_page_url":"/x?page=2"}`,
+			want:      "no argument is known to take the next position",
+		},
 		{name: "a page", operation: takesPage, body: `[{"id":1}]`, want: `"page":{"style":"page","argument":"page"}`},
 		{
 			name:      "a page that would start wrongly",

@@ -66,7 +66,8 @@ func (f pageFinder) byUndeclared(next *sign) paging {
 	isTaken := f.arguments.first(func(a *argument) bool {
 		return a.Name == wireName || a.Param.Name == wireName
 	}) != nil
-	if wireName == "" || isTaken || f.arguments.takesPosition() {
+	// A write that takes no position is no search, and the model must not be told to repeat it.
+	if wireName == "" || isTaken || f.isWrite || f.arguments.takesPosition() {
 		return paging{}
 	}
 

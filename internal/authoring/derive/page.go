@@ -25,7 +25,8 @@ type pageFinder struct {
 	arguments arguments
 	signs     signs
 	headers   []Header
-	// description is the operation's.
+	// description and isWrite are the operation's.
+	isWrite     bool
 	description string
 	record      *Shape
 	// envelope holds the members of the reply's root.

@@ -21,6 +21,13 @@ type replyPlace struct {
 func (c *comparison) compareReply() {
 	rules := &c.reviewed.Operation.Result
 	shape := c.spec.replyShape(c.op)
+
+	// Some specs describe a list that is paged by the schema of one record.
+	pagesRoot := rules.Page != nil && rules.Records != nil && *rules.Records == ""
+	if pagesRoot && shape != nil {
+		shape = derive.AnyOf(shape, &derive.Shape{Kinds: derive.Array, Element: shape})
+	}
+
 	for _, place := range replyPlaces(rules) {
 		if lacks(shape, place.text) {
 			c.reportGone(place)

@@ -130,7 +130,7 @@ func (c *comparison) compareRequest() {
 
 	bySlot := map[slot][]supply{}
 	for _, sent := range supplies {
-		if sent.argument != "" && !taken.has(sent.slot) {
+		if sent.argument != "" && !taken.has(sent.slot) && !c.comesFromLink(sent.argument) {
 			c.report(sent.place, "the argument %s is gone: the spec has no %s", sent.argument, sent.slot)
 		}
 		bySlot[sent.slot] = append(bySlot[sent.slot], sent)
@@ -171,4 +171,11 @@ func (c *comparison) checkNeed(needed need, bySlot map[slot][]supply) {
 	}
 	first := supplies[0]
 	c.report(first.place, "the argument %s is optional, but the spec requires the %s", first.argument, needed.slot)
+}
+
+// comesFromLink reports whether an argument takes its values from the next link in the reply. The upstream
+// then names it by itself, and its spec need not.
+func (c *comparison) comesFromLink(argument string) bool {
+	page := c.reviewed.Operation.Result.Page
+	return page != nil && page.Style == contract.PageLink && page.Next != "" && page.Argument == argument
 }

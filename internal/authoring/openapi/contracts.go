@@ -70,7 +70,7 @@ func (w *contractWriter) addResult(op *operation, written *node, in *input) *wri
 		NeedsETag:   w.conditionalPaths[op.path],
 	})
 	for _, change := range derived.Changes {
-		changeArgument(written, change)
+		changeArgument(properties, change)
 	}
 
 	rules := derived.Rules()
@@ -108,29 +108,18 @@ func (s *spec) describeArguments(in *input, properties *node) []derive.Argument 
 	return described
 }
 
-func changeArgument(written *node, change derive.Change) {
-	inputSchema := written.Get("input_schema")
-	properties := inputSchema.Get("properties")
+// changeArgument makes a change to an input schema's properties. Only a read gets a new argument, which so
+// goes in the query.
+func changeArgument(properties *node, change derive.Change) {
 	property := properties.Get(change.Argument)
 	if property == nil {
 		property = jsontree.NewObject()
 		properties.Add(change.Argument, property)
-		placeInQuery(written, change.Argument)
 	}
 
 	for keyword, value := range change.Keywords.Members() {
 		property.Set(keyword, value)
 	}
-}
-
-// placeInQuery says in an operation's params that an argument goes in the query, unless it does anyway.
-func placeInQuery(written *node, argument string) {
-	if contract.DefaultPlace(written.Get("method").Str()) == contract.InQuery {
-		return
-	}
-	param := jsontree.NewObject()
-	addString(param, "in", string(contract.InQuery))
-	written.Set("params", cmp.Or(written.Get("params"), jsontree.NewObject()).Set(argument, param))
 }
 
 // replyHeaders returns the headers that the spec names for an operation's successes.

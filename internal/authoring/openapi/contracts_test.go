@@ -22,10 +22,15 @@ func withGet(members string) string {
 // derived imports a spec with contracts, and returns its first operation and the file as YAML.
 func derived(t *testing.T, spec string) (*jsontree.Value, string) {
 	t.Helper()
-	imported := mustImport(t, writeSpec(t, spec), openapi.Options{Contracts: true})
+	path := writeSpec(t, spec)
+	imported := mustImport(t, path, openapi.Options{Contracts: true})
 	if len(imported.Skipped) > 0 {
 		t.Fatal(imported.Skipped)
 	}
+	if found := disagreements(t, imported.Document, path); len(found) > 0 {
+		t.Errorf("the file disagrees with its own spec: %s", found)
+	}
+
 	file, err := docfile.YAML(imported.Document, imported.Comments)
 	if err != nil {
 		t.Fatal(err)
