@@ -48,8 +48,8 @@ func (f pageFinder) byCursor() paging {
 		rule.More = more.at.String()
 	}
 
-	// A number that cannot be null ends with 0 or -1, which would be taken for a position.
-	if next.shape.is(Number) && !next.shape.may(Null) && rule.More == "" {
+	// A number that is always there ends with 0 or -1, which would be taken for a position.
+	if next.shape.is(Number) && !next.isOptional && rule.More == "" {
 		return paging{}
 	}
 	return paging{rule: rule}
@@ -124,16 +124,18 @@ func (f pageFinder) byLastID() paging {
 		return paging{}
 	}
 
+	// A reply that says there is more, and names no cursor, leaves the id as the only way on.
+	more := f.signs.more()
+	isOnlyWay := more != nil && id.is(Text) && !position.takesNumber()
 	hasFormatOfID := id.Format != "" && id.Format == position.keyword("format").Str() && id.is(Text)
-	isOpaque := saysOpaque.MatchString(position.Description) && f.signs.more() == nil
-	startsAfterID := position.joined == "startingafter" && !isOpaque
+	startsAfterID := position.joined == "startingafter" && !saysOpaque.MatchString(position.Description)
 	isNamedForID := position.lastWord() == "id" || startsAfterID
-	if !hasFormatOfID && !isNamedForID && !saysID.MatchString(position.Description) {
+	if !isOnlyWay && !hasFormatOfID && !isNamedForID && !saysID.MatchString(position.Description) {
 		return paging{}
 	}
 
 	rule := &contract.Page{Style: contract.PageCursor, Argument: position.Name, Last: new("/id")}
-	if more := f.signs.more(); more != nil && !more.isOptional {
+	if more != nil && !more.isOptional {
 		rule.More = more.at.String()
 		return paging{rule: rule}
 	}

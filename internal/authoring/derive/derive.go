@@ -117,7 +117,8 @@ func isDeclaredAsOne(op *Operation, arguments arguments) bool {
 func (c *Contract) remarkOnPosition(op *Operation, arguments arguments) {
 	// A write that returns no list may take such an argument for what it changes.
 	mayBeList := !op.IsWrite || op.Reply.flat().holdsLists()
-	if arguments.takesPosition() && mayBeList {
+	takesPosition := arguments.takesPosition() || arguments.holderOfPosition() != nil
+	if takesPosition && mayBeList {
 		c.remark("No page rule: an argument chooses a page, but it is not known of which list in the reply.")
 	}
 }

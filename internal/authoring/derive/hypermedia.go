@@ -45,8 +45,12 @@ func (p linkPolicy) keeps(link field) bool {
 		return true
 	case p.hasSecret || link.has(machineLinks) || !link.isSimple():
 		return false
-	case p.isListed || link.joined == "url":
-		return p.links == 1
+	case p.links == 1:
+		return true
+	case link.joined == "url" || link.is(browserLinks):
+		return false
+	case p.isListed:
+		return p.links < fewLinks
 	default:
 		return p.links <= fewLinks
 	}

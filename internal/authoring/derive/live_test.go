@@ -36,6 +36,11 @@ func TestFromALiveReply(t *testing.T) {
 			body:      `{"data":[{"id":1}],"next_page_url":"/x?page=2"}`,
 			want:      "no argument is known to take the next position",
 		},
+		{
+			name: "a link whose position is not declared",
+			body: `{"data":[{"id":1}],"links":{"next":"/x?page%5Bafter%5D=a"}}`,
+			want: `the next link has "page[after]"`,
+		},
 		{name: "a page", operation: takesPage, body: `[{"id":1}]`, want: `"page":{"style":"page","argument":"page"}`},
 		{
 			name:      "a page that would start wrongly",

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
@@ -13,7 +14,7 @@ import (
 
 // byURL finds the next page's URL in the body.
 func (f pageFinder) byURL() paging {
-	next := f.signs.nextURL()
+	next := cmp.Or(f.signs.nextURL(), f.nextTextBesideNumbers())
 	if next == nil {
 		return paging{}
 	}
@@ -35,6 +36,23 @@ func (f pageFinder) byURL() paging {
 		found.rule.More = more.at.String()
 	}
 	return found
+}
+
+var previousNames = setOf(`prev previous prevpage previouspage`)
+
+// nextTextBesideNumbers returns a "next" that is a text, in an envelope that has a "previous" too, or nil. If
+// every position is a number, it can only be a URL.
+func (f pageFinder) nextTextBesideNumbers() *sign {
+	next := f.signs.nextValue()
+	position := cmp.Or(f.arguments.page(), f.arguments.offset())
+	if next == nil || position == nil || f.arguments.cursor() != nil || f.signs.named(previousNames) == nil {
+		return nil
+	}
+	isPlainText := next.shape.is(Text) && next.shape.Example == "" && !next.has(cursorWords)
+	if !isPlainText || !position.takesNumber() {
+		return nil
+	}
+	return next
 }
 
 // linkRule returns the rule that takes an argument's next value from a URL, if the argument can be in one.
@@ -70,6 +88,10 @@ func (f pageFinder) byUndeclared(next *sign) paging {
 	if wireName == "" || isTaken || f.isWrite || f.arguments.takesPosition() {
 		return paging{}
 	}
+	if !plainName.MatchString(wireName) {
+		const format = "the next link has %.80q, so declare an argument that has this name on the wire"
+		return paging{remark: fmt.Sprintf(format, wireName)}
+	}
 
 	return paging{
 		rule:    &contract.Page{Style: contract.PageLink, Argument: wireName, Next: next.at.String()},
@@ -80,7 +102,7 @@ func (f pageFinder) byUndeclared(next *sign) paging {
 // undeclaredIn returns the name of the position in the next page's URL, as far as anything shows it, or "".
 func (f pageFinder) undeclaredIn(next *sign) string {
 	for _, wireName := range slices.Sorted(maps.Keys(queryOf(next.shape.Example))) {
-		if plainName.MatchString(wireName) && onlyArgument(wireName).takesPosition() {
+		if onlyArgument(wireName).takesPosition() {
 			return wireName
 		}
 	}

@@ -49,10 +49,7 @@ func (f pageFinder) find() paging {
 
 // whyNone explains a list that shows signs of paging and has no rule. It is "" if there is no such sign.
 func (f pageFinder) whyNone() string {
-	backward := f.arguments.first(func(a *argument) bool {
-		return a.joined == "before" && !a.isTime()
-	})
-	position := cmp.Or(f.arguments.cursor(), backward)
+	position := f.arguments.possiblePosition()
 	next := cmp.Or(f.signs.nextURL(), f.signs.nextValue(), f.signs.named(plainCursors), f.signs.more())
 	holder := f.arguments.holderOfPosition()
 	switch {

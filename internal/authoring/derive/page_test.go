@@ -136,6 +136,18 @@ var conventions = []pageTest{
 		want:      `offset offset`,
 	},
 	{
+		name:      "has_more, and no cursor but the ids",
+		arguments: `after: {type: string, description: A cursor}, before: string`,
+		reply:     `{data: %s, has_more: true}`,
+		want:      `cursor after more=/has_more last=/id`,
+	},
+	{
+		name:      "a link, where every argument is a string",
+		arguments: `start_position: string, count: string`,
+		reply:     `{envelopes: %s, nextUri: null}`,
+		want:      `link start_position next=/nextUri`,
+	},
+	{
 		name:      "HAL",
 		arguments: `page: integer`,
 		reply:     `{_embedded: {things: %s}, _links: {next: {href: "/things?page=1"}}}`,
@@ -322,6 +334,12 @@ var doubts = []pageTest{
 		name:  "several values for the next page",
 		reply: `{items: %s, next_page_params: {block: 1, index: 2}}`,
 		want:  "No page rule",
+	},
+	{
+		name:      "an offset that may be an id",
+		arguments: `index_offset: integer`,
+		reply:     `%s`,
+		want:      "where the next value of index_offset comes from",
 	},
 	{
 		name:      "two lists",

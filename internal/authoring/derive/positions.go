@@ -28,7 +28,7 @@ var (
 	cursorNames = setOf(`pagetoken nexttoken nextpagetoken continuationtoken continuation continue marker
 		paginationtoken skiptoken scrollid pageinfo starttoken startingtoken bookmark nextpage next pagekey
 		nextkey startkey pageafter mscontinuation exclusivestartkey`)
-	cursorEndings = setOf(`cursor`)
+	cursorEndings = setOf(`cursor iterator`)
 	backwardWords = setOf(`before prev previous end ending`)
 	// afterNames take a cursor in some APIs, and the id of the last record in others.
 	afterNames = setOf(`after afterid startingafter startafter lastid`)
@@ -132,7 +132,7 @@ func (all arguments) cursor() *argument {
 }
 
 // sinceNames take the id of a record, or a position of some other kind.
-var sinceNames = setOf(`since sinceid maxid last idafter from start fromid startid`)
+var sinceNames = setOf(`since sinceid maxid last idafter fromid startid`)
 
 // otherPosition returns an argument that may choose a page if there is no usual one, or nil. It is of use only
 // where the reply states its next value.
@@ -142,9 +142,9 @@ func (all arguments) otherPosition() *argument {
 	}
 	return all.first(func(a *argument) bool {
 		isSize := a.is(sizeNames) || a.is(vagueSizeNames)
-		isDescribedSo := saysPaging.MatchString(a.Description) && !isSize && !a.has(otherWords) && !a.has(backwardWords)
-		isCandidate := a.is(sinceNames) || isDescribedSo
-		return isCandidate && a.isScalar() && !a.isTime() && a.keyword("enum") == nil
+		isDescribedSo := saysPaging.MatchString(a.Description) && !a.has(otherWords) && !a.has(backwardWords)
+		isCandidate := a.is(sinceNames) || a.is(vagueOffsetNames) || isDescribedSo
+		return isCandidate && !isSize && a.isScalar() && !a.isTime() && a.keyword("enum") == nil
 	})
 }
 
@@ -182,6 +182,18 @@ func (all arguments) countsTwoWays() bool {
 func (all arguments) takesPosition() bool {
 	return all.page() != nil || all.offset() != nil || all.cursor() != nil
 }
+
+var positionWords = setOf(`offset cursor iterator marker`)
+
+// possiblePosition returns an argument that may choose a page, although no rule was found for it, or nil.
+func (all arguments) possiblePosition() *argument {
+	return cmp.Or(all.cursor(), all.page(), all.offset(), all.first(func(a *argument) bool {
+		isNamedSo := a.joined == "before" || a.endsIn(positionWords)
+		return isNamedSo && a.isScalar() && !a.isTime() && !a.has(timeZoneWords)
+	}))
+}
+
+var timeZoneWords = setOf(`time timezone tz utc`)
 
 // holderOfPosition returns an argument that is an object with a page's position in it, or nil.
 func (all arguments) holderOfPosition() *argument {

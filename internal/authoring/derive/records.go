@@ -21,7 +21,7 @@ var (
 	recordNames = setOf(`data items results records content value values elements entries edges nodes hits
 		list rows member hydramember resources docs documents objects result collection`)
 	// listWrappers hold that member, as in {"data": {"items": []}}.
-	listWrappers = setOf(`data result results response payload embedded hits page d body`)
+	listWrappers = setOf(`data result results response payload embedded hits page d body meta`)
 	// besideRecords name the arrays that an envelope has beside its records.
 	besideRecords = setOf(`errors warnings links included includes sort sorts orders facets schemas aggregations
 		filters unreachable`)

@@ -12,18 +12,18 @@ import (
 var (
 	// secretStems are looked for anywhere in the joined words of a name, so that accesstoken is found too.
 	secretStems = strings.Fields(`password passwd passphrase passcode secret token credential apikey privatekey
-		connectionstring connectionuri connectionurl socialsecurity seedphrase kubeconfig`)
+		connectionstring connectionuri connectionurl socialsecurity seedphrase kubeconfig macaroon`)
 	// withoutHarmless takes out the ordinary words that hold one of those.
 	withoutHarmless = strings.NewReplacer("secretar", " ", "tokeniz", " ", "tokenis", " ", "passwordless", " ")
 
 	// secretEndings end the joined words of a name.
 	secretEndings = slices.Concat(
 		combine(`priv access auth signing encryption master client consumer`, `key keys keyid keydata`),
-		combine(`recovery reset invite invitation magic activation verification signed`, `link url`),
+		combine(`recovery reset invite invitation magic activation verification signed portal`, `link url`),
 		combine(`recovery backup auth authorization verification security access reset device mfa
 			onetime sms login activation`, `code codes`),
 		strings.Fields(`session sessionid cardnumber accountnumber webhookurl recovery headers userdata customdata
-			sessid cardno ccnumber recoveryphrase securityanswer privatepem`),
+			sessid cardno ccnumber recoveryphrase securityanswer privatepem verificationid preimage`),
 	)
 
 	secretWords = setOf(`pwd pw creds jwt bearer cookie cookies otp totp hmac psk dsn salt ssn cvv cvc mnemonic`)

@@ -200,6 +200,12 @@ func TestRulesFromSpecs(t *testing.T) {
 			want: []string{"fails_if: {at: /status, equals: error}", "error: /message", "headers: [Location]"},
 		},
 		{
+			name: "a next that is a text, where every position is a number",
+			spec: withGet(`parameters: [{in: query, name: page, schema: {type: integer}}], ` + replying(`{properties: `+
+				`{items: `+things+`, meta: {properties: {next: {type: string}, prev: {type: string}}}}}`)),
+			want: []string{"{style: link, argument: page, next: /meta/next}"},
+		},
+		{
 			name: "a total that may be null is not relied on",
 			spec: withGet(`parameters: [{in: query, name: page, schema: {type: integer, default: 1}}], ` +
 				replying(`{properties: {items: `+things+`, total: {type: integer, nullable: true}}}`)),
