@@ -35,13 +35,17 @@ type arguments []*argument
 // groupWords go before the name of a paging argument, as in pagination[page] or X-Cursor.
 var groupWords = setOf(`pagination paging pageable pager x`)
 
-var saysDeprecated = regexp.MustCompile(`^\W*(?i:deprecated)\b|\bDEPRECATED\b`)
+var startsDeprecated = regexp.MustCompile(`(?i)^\W*deprecated\b`)
+
+func saysDeprecated(description string) bool {
+	return startsDeprecated.MatchString(description) || strings.Contains(description, "DEPRECATED")
+}
 
 func newArguments(declared []Argument) arguments {
 	var all arguments
 	for _, a := range declared {
 		isSent := a.Param.In != contract.InPath && a.Param.In != contract.InNone && a.Param.In != contract.InWholeBody
-		a.IsDeprecated = a.IsDeprecated || saysDeprecated.MatchString(a.Description)
+		a.IsDeprecated = a.IsDeprecated || saysDeprecated(a.Description)
 		if isSent {
 			all = append(all, &argument{Argument: a, name: newName(a.Param.Name).without(groupWords)})
 		}

@@ -292,7 +292,7 @@ var doubts = []pageTest{
 	{
 		name:  "a link that no argument takes",
 		reply: `{value: %s, nextLink: "http://h/things?$skipToken=a"}`,
-		want:  "the reply has /nextLink",
+		want:  `the next link has "$skipToken"`,
 	},
 	{
 		name:      "a link whose position is not the declared one",

@@ -104,13 +104,18 @@ func (all arguments) offset() *argument {
 	size := all.size()
 	isRange := all.named(rangeEnds) != nil
 	return all.first(func(a *argument) bool {
-		if !a.mayCount() || a.isTime() || saysPage.MatchString(a.Description) || a == size {
+		isVague := a.is(vagueOffsetNames) && size != nil && a != size && !isRange
+		if !a.is(offsetNames) && !isVague {
 			return false
 		}
+		if !a.mayCount() || a.isTime() || saysPage.MatchString(a.Description) {
+			return false
+		}
+		if !isVague {
+			return true
+		}
 		isNumber := a.takesNumber() || saysOffset.MatchString(a.Description)
-		isVague := a.is(vagueOffsetNames) && isNumber && !saysID.MatchString(a.Description)
-		isBesideSize := isVague && size != nil && !isRange
-		return a.is(offsetNames) || isBesideSize
+		return isNumber && !saysID.MatchString(a.Description)
 	})
 }
 

@@ -126,9 +126,8 @@ func (all signs) total() *sign {
 var (
 	nextWord = setOf(`next`)
 	// afterNext holds the words that can stand beside "next" in the name of the next page's position.
-	afterNext = setOf(`next page pages cursor token marker offset start starting url uri link href key id number num no index
-		continuation pagination hydra odata records results batch after position skip path
-		at from max`)
+	afterNext = setOf(`next page pages cursor token marker offset start starting url uri link href key id number
+		num no index continuation pagination hydra odata records results batch after position skip path at from max`)
 	cursorWords = setOf(`cursor token marker key offset after`)
 	saysURL     = regexp.MustCompile(`(?i)\b(url|uri|link)\b`)
 	urlLike     = regexp.MustCompile(`^(https?://|/?[\w./-]*\?\S+=)`)
