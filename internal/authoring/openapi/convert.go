@@ -3,8 +3,11 @@ package openapi
 import (
 	"errors"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"toolgate/internal/authoring/lint"
 	"toolgate/internal/base/jsontree"
@@ -13,60 +16,73 @@ import (
 
 // conversion is one operation as the service document has it.
 type conversion struct {
+	op *operation
+	// err says why the operation cannot be imported. If it is set, the fields below mean nothing.
+	err error
+
+	in      *input
 	written *node
-	// contract is the same operation as lint decoded it.
-	contract *contract.Contract
-	// leftOut names each optional part that is not offered, with the reason.
-	leftOut []string
 	// derived is nil unless contracts were asked for.
 	derived *writtenContract
+	// contract is the same operation as lint decoded it. It is nil until lint has passed it.
+	contract *contract.Contract
 }
 
-// convert writes one operation of the document, or says why there can be none.
-func (w documentWriter) convert(op *operation) (*conversion, error) {
-	if op.skipReason != nil {
-		return nil, op.skipReason
-	}
+// convert writes some operations of the document.
+//
+// Lint takes longer than any other step, and reads nothing of the spec. So it runs beside the writing.
+func (w documentWriter) convert(ops []*operation) []*conversion {
+	var linting errgroup.Group
+	linting.SetLimit(runtime.GOMAXPROCS(0))
 
-	in, err := w.spec.collectInput(op, w.service.Get("auth"), w.options)
-	if err != nil {
-		return nil, err
+	var conversions []*conversion
+	for _, op := range ops {
+		c := w.draft(op)
+		conversions = append(conversions, c)
+		if c.err != nil {
+			continue
+		}
+		linting.Go(func() error {
+			if doc, _ := lint.Parse(documentOf(w.service, c.written)); doc != nil {
+				c.contract = doc.Contract(0)
+			}
+			return nil
+		})
 	}
-	written, err := w.writeOperation(op, in)
-	if err != nil {
-		return nil, err
-	}
+	_ = linting.Wait() // None of them returns an error.
 
-	// Lint takes longer than all else, and nearly every operation passes it at once.
-	if converted := w.withResult(op, written, in); converted != nil {
-		return converted, nil
+	for _, c := range conversions {
+		if c.err == nil && c.contract == nil {
+			w.repair(c)
+		}
 	}
-
-	// This starts afresh, and lets lint remove what it refuses, so that no rule names such an argument.
-	converted := &conversion{}
-	converted.written, _ = w.writeOperation(op, in) // It has just succeeded.
-	converted.contract, err = passLint(w.service, converted.written, in)
-	if err == nil && w.contracts != nil {
-		converted.derived = w.contracts.addResult(op, converted.written, in)
-		converted.contract, err = passLint(w.service, converted.written, in)
-	}
-	converted.leftOut = in.leftOut
-	return converted, err
+	return conversions
 }
 
-// withResult completes a written operation. It returns nil if lint finds a fault in that.
-func (w documentWriter) withResult(op *operation, written *node, in *input) *conversion {
-	converted := &conversion{written: written, leftOut: in.leftOut}
-	if w.contracts != nil {
-		converted.derived = w.contracts.addResult(op, written, in)
+// draft writes an operation as the spec has it, whether or not lint will take that.
+func (w documentWriter) draft(op *operation) *conversion {
+	c := &conversion{op: op, err: op.skipReason}
+	if c.err == nil {
+		c.in, c.err = w.spec.collectInput(op, w.service.Get("auth"), w.options)
 	}
+	if c.err == nil {
+		c.written, c.err = w.writeOperation(op, c.in)
+	}
+	if c.err == nil && w.contracts != nil {
+		c.derived = w.contracts.addResult(op, c.written, c.in)
+	}
+	return c
+}
 
-	doc, _ := lint.Parse(documentOf(w.service, written))
-	if doc == nil {
-		return nil
+// repair writes a draft anew, without what lint refuses. Its result rules come after that, so that none
+// names an argument which is gone.
+func (w documentWriter) repair(c *conversion) {
+	c.written, _ = w.writeOperation(c.op, c.in) // It has succeeded before.
+	c.contract, c.err = passLint(w.service, c.written, c.in)
+	if c.err == nil && w.contracts != nil {
+		c.derived = w.contracts.addResult(c.op, c.written, c.in)
+		c.contract, c.err = passLint(w.service, c.written, c.in)
 	}
-	converted.contract = doc.Contract(0)
-	return converted
 }
 
 // writeOperation returns an operation as the document has it, without result rules.

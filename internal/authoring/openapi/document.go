@@ -25,14 +25,13 @@ type documentWriter struct {
 func (w documentWriter) document(ops []*operation) *Result {
 	result := &Result{Comments: docfile.Comments{}}
 	operations := jsontree.NewArray()
-	for _, op := range ops {
-		converted, err := w.convert(op)
-		if err != nil {
-			result.Skipped = append(result.Skipped, Skip{Operation: op.String(), Reason: err.Error()})
+	for _, c := range w.convert(ops) {
+		if c.err != nil {
+			result.Skipped = append(result.Skipped, Skip{Operation: c.op.String(), Reason: c.err.Error()})
 			continue
 		}
-		operations.Items = append(operations.Items, converted.written)
-		result.count(op, converted)
+		operations.Items = append(operations.Items, c.written)
+		result.count(c)
 	}
 
 	result.Document = w.service.Copy().Add("operations", operations)

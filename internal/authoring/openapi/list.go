@@ -69,8 +69,8 @@ func (s *spec) whySkipped(op *operation, service *node) string {
 	op.basePath = ""
 
 	w := documentWriter{spec: s, service: service, options: standIn, schemaBytes: targetSchemaBytes}
-	if _, err := w.convert(op); err != nil {
-		return err.Error()
+	if c := w.convert([]*operation{op})[0]; c.err != nil {
+		return c.err.Error()
 	}
 	return ""
 }

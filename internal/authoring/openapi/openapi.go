@@ -160,9 +160,10 @@ func nothingToCall(file string, skips []Skip) error {
 }
 
 // count adds an imported operation to the result's figures and notes.
-func (r *Result) count(op *operation, converted *conversion) {
+func (r *Result) count(converted *conversion) {
+	op := converted.op
 	r.Imported++
-	for _, part := range converted.leftOut {
+	for _, part := range converted.in.leftOut {
 		r.Notes = append(r.Notes, fmt.Sprintf("%s: left out %s", op, part))
 	}
 	if converted.derived != nil {
