@@ -69,12 +69,16 @@ func (w *contractWriter) addResult(op *operation, written *node, in *input) *wri
 		Creates:     slices.Concat(s.responsesWith(op, "201"), s.responsesWith(op, "202")) != nil,
 		NeedsETag:   w.conditionalPaths[op.path],
 	})
+	if s.answersInTwoForms(op) {
+		derived.Remarks = append(derived.Remarks, "No fields: only some successes are JSON, so all of each passes.")
+	}
 	for _, change := range derived.Changes {
 		changeArgument(properties, change)
 	}
 
 	rules := derived.Rules()
-	if len(rules.Keys) > 0 {
+	// An empty result still gives the remarks a place in the file.
+	if len(rules.Keys) > 0 || len(derived.Remarks) > 0 {
 		written.Add("result", rules)
 	}
 	return &writtenContract{Contract: derived, rules: rules}

@@ -243,7 +243,8 @@ func TestRulesFromSpecs(t *testing.T) {
 			name: "no rule for a reply that may be a file",
 			spec: withGet(`responses: {200: {content: {text/csv: {}}}, ` +
 				`202: {content: {application/json: {schema: ` + thing + `}}}}`),
-			notWant: []string{"result"},
+			want:    []string{"# No fields: only some successes are JSON"},
+			notWant: []string{"fields: ["},
 		},
 		{
 			name: "a comment names what is left out, in its own script",

@@ -121,3 +121,12 @@ func jsonTypeAmong(keys []string) (string, bool) {
 	}
 	return "", false
 }
+
+// answersInTwoForms reports whether one of an operation's successes is described as JSON, and another is not JSON.
+func (s *spec) answersInTwoForms(op *operation) bool {
+	hasJSON := slices.ContainsFunc(s.successes(op), func(response *node) bool {
+		body, isJSON := s.bodyOf(op, response)
+		return isJSON && body.schema != nil
+	})
+	return hasJSON && s.replyShape(op) == nil
+}
