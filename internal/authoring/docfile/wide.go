@@ -31,7 +31,8 @@ func isHalfOfPair(r rune) bool {
 
 // hideWide replaces each wide character by its pair.
 func hideWide(text string) string {
-	if !strings.ContainsFunc(text, isHidden) {
+	// In a text that starts with a byte order mark, the library escapes every character, and would do so to a pair.
+	if strings.HasPrefix(text, "\uFEFF") || !strings.ContainsFunc(text, isHidden) {
 		return text
 	}
 

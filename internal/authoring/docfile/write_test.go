@@ -53,7 +53,7 @@ func TestWhatIsWrittenReadsBackTheSame(t *testing.T) {
 	trickyWords := []string{
 		"", "null", "~", "1e400", "0x1F", "no", "<<", "a: b", "- a", "#",
 		" a ", "a\n", "'", "*a", "{a}", "a,b", "a:", "? a", "\u0085", "\u2028",
-		"😀", "\ue000\ue800", `\U0001F600`, "\U000e0041", "a\nb: c", "a\u2028b: c", "\ufeff",
+		"😀", "\ue000\ue800", `\U0001F600`, "\U000e0041", "a\nb: c", "a\u2028b: c", "\ufeff", "\ufeff😀\ue000",
 	}
 	values := contracttest.Object(trickyWords, depth)
 
