@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"toolgate/internal/contract"
@@ -122,9 +123,9 @@ var totalSwitches = setOf(`total count totals`)
 
 // exactTotal returns the place of a total that every reply has, and that can be relied on, or "".
 func (f pageFinder) exactTotal() string {
-	isOnRequest := f.arguments.first(func(a *argument) bool {
+	isOnRequest := slices.ContainsFunc(f.arguments, func(a *argument) bool {
 		return a.has(totalSwitches) && a.takes("boolean")
-	}) != nil
+	})
 
 	// An upstream that says whether there is more may keep no exact total.
 	total := f.signs.total()

@@ -3,6 +3,7 @@ package derive
 import (
 	"cmp"
 	"regexp"
+	"slices"
 
 	"toolgate/internal/contract"
 )
@@ -141,9 +142,9 @@ func (f pageFinder) byLastID() paging {
 	}
 
 	// Beside "before", "after" may mean later in time, while the list has the newest first.
-	goesBothWays := f.arguments.first(func(a *argument) bool {
+	goesBothWays := slices.ContainsFunc(f.arguments, func(a *argument) bool {
 		return a.has(backwardWords)
-	}) != nil
+	})
 	if goesBothWays && position.joined != "startingafter" {
 		return paging{remark: "the records' order is not known, so " + position.Name + " may lead either way"}
 	}

@@ -65,7 +65,7 @@ type Contract struct {
 // Result derives the rules for an operation's replies.
 func Result(op *Operation) *Contract {
 	derived := &Contract{}
-	derived.Result.Headers = neededHeaders(op)
+	derived.addHeaders(op)
 
 	// What a spec calls a string is often sent as plain text, which no field could read.
 	reply := op.Reply.flat()

@@ -155,7 +155,7 @@ func (l *allowlist) sortOut(s spot, members []field, record subject) (simple, ne
 	for _, f := range byNeed(open, record) {
 		isHypermedia := f.isPlumbing() || (f.isLink() && !policy.keeps(f.field))
 		switch {
-		case isHypermedia || isWildcard(f.key):
+		case isHypermedia || contract.IsFieldToken(f.key):
 		case f.isSimple():
 			simple = append(simple, f)
 		default:
@@ -163,9 +163,4 @@ func (l *allowlist) sortOut(s spot, members []field, record subject) (simple, ne
 		}
 	}
 	return simple, nested
-}
-
-// isWildcard reports whether a member's name would stand for more than itself in a field.
-func isWildcard(key string) bool {
-	return key == contract.EveryElement || key == contract.EveryMember || key == contract.OnlyScalar
 }

@@ -2,27 +2,26 @@ package derive
 
 import (
 	"slices"
-	"strings"
 )
 
 // addressHeaders say where to find what a call has made or begun.
 var addressHeaders = setOf(`location operationlocation`)
 
-// neededHeaders returns the names of the reply's headers without which a model could not go on.
-func neededHeaders(op *Operation) []string {
-	var names []string
+// addHeaders lists those of the reply's headers without which a model could not go on.
+func (c *Contract) addHeaders(op *Operation) {
 	for _, header := range op.Headers {
 		called := newName(header.Name)
 		isNeededETag := called.joined == "etag" && op.NeedsETag
-		isNeeded := called.is(addressHeaders) || isNeededETag
-		isListed := slices.ContainsFunc(names, func(name string) bool {
-			return strings.EqualFold(name, header.Name)
-		})
-		if isNeeded && !isListed {
-			names = append(names, header.Name)
+		if called.is(addressHeaders) || isNeededETag {
+			c.listHeader(header.Name)
 		}
 	}
-	return names
+}
+
+func (c *Contract) listHeader(name string) {
+	if !c.Result.ListsHeader(name) {
+		c.Result.Headers = append(c.Result.Headers, name)
+	}
 }
 
 // addLocation lists the Location of something new whose reply has no id. Beside fields, the gateway passes it
@@ -31,8 +30,8 @@ func (c *Contract) addLocation(op *Operation) {
 	namesNothing := !slices.ContainsFunc(c.Result.Fields, func(field string) bool {
 		return newName(field).has(identifyingWords)
 	})
-	if op.Creates && c.Result.Fields != nil && namesNothing && !c.Result.ListsHeader("Location") {
-		c.Result.Headers = append(c.Result.Headers, "Location")
+	if op.Creates && c.Result.Fields != nil && namesNothing {
+		c.listHeader("Location")
 	}
 }
 

@@ -37,9 +37,9 @@ func (c *Contract) addList(op *Operation, records *list, arguments arguments) *a
 	c.Result.MaxText = allowed.fittingText(listTextLimits, perPage)
 
 	// The gateway refuses a page that is over its limit, which such a switch would ask for.
-	canLiftLimit := arguments.first(func(a *argument) bool {
+	canLiftLimit := slices.ContainsFunc(arguments, func(a *argument) bool {
 		return a.is(unpagedSwitches) && a.takes("boolean")
-	}) != nil
+	})
 	if c.Result.Page != nil && size != nil && !canLiftLimit {
 		c.Result.Page.LimitArgument = size.Name
 	}

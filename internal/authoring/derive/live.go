@@ -91,7 +91,7 @@ func (c *Contract) checkSample(reply *Shape) error {
 // withoutJSON returns the rules for a reply that has no fields.
 func withoutJSON(c *contract.Compiled, reply LiveReply) *Contract {
 	derived := &Contract{}
-	derived.Result.Headers = neededHeaders(&Operation{Headers: headersOf(reply.Header)})
+	derived.addHeaders(&Operation{Headers: headersOf(reply.Header)})
 	derived.remark("The reply is not JSON, so it has no fields.")
 	if len(reply.Text) > c.MaxBytes() {
 		derived.remark("To read a text of this size, add page: {style: slice, argument: offset}, " +

@@ -81,9 +81,9 @@ var (
 // byUndeclared is for frameworks whose paginator reads its parameter by itself, so that their specs lack it.
 func (f pageFinder) byUndeclared(next *sign) paging {
 	wireName := f.undeclaredIn(next)
-	isTaken := f.arguments.first(func(a *argument) bool {
+	isTaken := slices.ContainsFunc(f.arguments, func(a *argument) bool {
 		return a.Name == wireName || a.Param.Name == wireName
-	}) != nil
+	})
 	// A write that takes no position is no search, and the model must not be told to repeat it.
 	if wireName == "" || isTaken || f.isWrite || f.arguments.takesPosition() {
 		return paging{}
@@ -166,9 +166,9 @@ var saysLinkHeader = regexp.MustCompile("(?i)\\blink[`*'\"]* (http |response )?h
 
 // byDescribedLink finds a cursor whose Link header the spec speaks of, and does not declare.
 func (f pageFinder) byDescribedLink() paging {
-	isDescribed := saysLinkHeader.MatchString(f.description) || f.arguments.first(func(a *argument) bool {
+	isDescribed := saysLinkHeader.MatchString(f.description) || slices.ContainsFunc(f.arguments, func(a *argument) bool {
 		return saysLinkHeader.MatchString(a.Description)
-	}) != nil
+	})
 	if !isDescribed || f.arguments.counts() {
 		return paging{}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
 )
 
 // list is where a reply has its records.
@@ -86,7 +87,7 @@ func (finder listFinder) candidateAt(at jsontree.Pointer, f field) *list {
 	// An envelope that many operations share may let its payload be anything, and this one a list.
 	mayBeRecords := finder.takesPosition && f.is(recordNames) && f.shape.may(Array) && f.shape.Element != nil
 	switch {
-	case isWildcard(f.key):
+	case contract.IsFieldToken(f.key):
 		return nil
 	case f.shape.is(Array) || mayBeRecords:
 		return &list{at: at, called: f.name, record: f.shape.Element.flat()}

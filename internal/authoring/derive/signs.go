@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
 )
 
 // sign is a scalar in a list's envelope, which may tell of the other pages.
@@ -57,7 +58,7 @@ func (s *sign) children() []*sign {
 
 	var children []*sign
 	for _, f := range members {
-		if isWildcard(f.key) {
+		if contract.IsFieldToken(f.key) {
 			continue
 		}
 		isNullable := f.shape.may(Null)

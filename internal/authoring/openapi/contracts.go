@@ -55,6 +55,7 @@ func (s *spec) newContractWriter(all []*operation) *contractWriter {
 func (w *contractWriter) addResult(op *operation, written *node, in *input) *writtenContract {
 	s := w.spec
 	properties := written.Get("input_schema").Get("properties")
+	reply := s.replyShape(op)
 	failures := s.failureShapes(op)
 
 	derived := derive.Result(&derive.Operation{
@@ -62,14 +63,14 @@ func (w *contractWriter) addResult(op *operation, written *node, in *input) *wri
 		Description: op.source.Get("description").Str(),
 		IsWrite:     contract.DefaultEffect(op.method) == contract.Write,
 		Arguments:   s.describeArguments(in, properties),
-		Reply:       s.replyShape(op),
+		Reply:       reply,
 		Headers:     s.replyHeaders(op),
 		Failure:     derive.AnyOf(failures...),
 		ErrorPlace:  cmp.Or(firstErrorPlace(failures), w.usualError),
 		Creates:     slices.Concat(s.responsesWith(op, "201"), s.responsesWith(op, "202")) != nil,
 		NeedsETag:   w.conditionalPaths[op.path],
 	})
-	if s.answersInTwoForms(op) {
+	if reply == nil && s.hasJSONSchema(op) {
 		derived.Remarks = append(derived.Remarks, "No fields: only some successes are JSON, so all of each passes.")
 	}
 	for _, change := range derived.Changes {

@@ -45,32 +45,34 @@ func List(location string, options Options) ([]Listed, error) {
 	}
 
 	s.placeOnOrigin(chosen, s.mainOrigin(chosen))
-	service := s.writeService(standIn, standInBaseURL)
-
-	var listed []Listed
 	for _, op := range chosen {
-		text := cmp.Or(op.inheritedText("summary"), op.inheritedText("description"))
-		listed = append(listed, Listed{
-			ID:          op.id,
-			OperationID: op.sourceID(),
-			Method:      op.method,
-			Path:        op.path,
-			Tags:        op.tags(),
-			Summary:     summarise(text, maxListedSummary),
-			Skipped:     s.whySkipped(op, service),
-		})
+		// A base path that is of no use is not the operation's fault, as --base-url can replace it.
+		op.basePath = ""
+	}
+
+	// The operations are converted only to learn which cannot be.
+	service := s.writeService(standIn, standInBaseURL)
+	w := documentWriter{spec: s, service: service, options: standIn, schemaBytes: targetSchemaBytes}
+	var listed []Listed
+	for _, c := range w.convert(chosen) {
+		listed = append(listed, c.listed())
 	}
 	return listed, nil
 }
 
-// whySkipped converts an operation only to learn why it cannot be. It returns "" if it can.
-func (s *spec) whySkipped(op *operation, service *node) string {
-	// A base path that is of no use is not the operation's fault, as --base-url can replace it.
-	op.basePath = ""
-
-	w := documentWriter{spec: s, service: service, options: standIn, schemaBytes: targetSchemaBytes}
-	if c := w.convert([]*operation{op})[0]; c.err != nil {
-		return c.err.Error()
+func (c *conversion) listed() Listed {
+	op := c.op
+	text := cmp.Or(op.inheritedText("summary"), op.inheritedText("description"))
+	listed := Listed{
+		ID:          op.id,
+		OperationID: op.sourceID(),
+		Method:      op.method,
+		Path:        op.path,
+		Tags:        op.tags(),
+		Summary:     summarise(text, maxListedSummary),
 	}
-	return ""
+	if c.err != nil {
+		listed.Skipped = c.err.Error()
+	}
+	return listed
 }

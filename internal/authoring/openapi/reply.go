@@ -122,11 +122,10 @@ func jsonTypeAmong(keys []string) (string, bool) {
 	return "", false
 }
 
-// answersInTwoForms reports whether one of an operation's successes is described as JSON, and another is not JSON.
-func (s *spec) answersInTwoForms(op *operation) bool {
-	hasJSON := slices.ContainsFunc(s.successes(op), func(response *node) bool {
+// hasJSONSchema reports whether any of an operation's successes is described as JSON.
+func (s *spec) hasJSONSchema(op *operation) bool {
+	return slices.ContainsFunc(s.successes(op), func(response *node) bool {
 		body, isJSON := s.bodyOf(op, response)
 		return isJSON && body.schema != nil
 	})
-	return hasJSON && s.replyShape(op) == nil
 }
