@@ -53,6 +53,22 @@ func (c *Contract) Destructive() bool {
 	return c.Operation.Destructive == nil || *c.Operation.Destructive
 }
 
+// Roles lists the roles of which a caller must hold one. If it is empty, none is needed.
+func (c *Contract) Roles() []string {
+	if len(c.Operation.Roles) > 0 {
+		return c.Operation.Roles
+	}
+	return c.Service.Roles
+}
+
+// Audit names the arguments whose values go into a call's record. It may hold EveryArgument.
+func (c *Contract) Audit() []string {
+	if len(c.Operation.Audit) > 0 {
+		return c.Operation.Audit
+	}
+	return c.Service.Audit
+}
+
 // Timeout is the time allowed for the whole exchange with the upstream.
 func (c *Contract) Timeout() time.Duration {
 	milliseconds := cmp.Or(c.Operation.TimeoutMS, DefaultTimeoutMS)

@@ -42,6 +42,11 @@ type Service struct {
 	Auth *Auth `json:"auth,omitzero"`
 	// Inject lists the values that the gateway sets in every operation's request.
 	Inject []Inject `json:"inject,omitempty"`
+	// Roles is the Roles of each operation that has none of its own.
+	Roles []string `json:"roles,omitempty"`
+	// Audit is the Audit of each operation that has none of its own. An operation need not have all of
+	// these arguments.
+	Audit []string `json:"audit,omitempty"`
 }
 
 // Inject is a value that the gateway sets in a request and the model cannot. It has either From or

@@ -25,11 +25,12 @@ type Operation struct {
 	// Destructive is whether a write may change or remove what exists, and not only add to it. It is nil
 	// for the default, which is that it may.
 	Destructive *bool `json:"destructive,omitzero"`
-	// Roles lists the roles of which a caller must hold one. If it is empty, none is needed.
+	// Roles lists the roles of which a caller must hold one. If it is empty, the service's apply.
 	Roles []string `json:"roles,omitempty"`
 	// TimeoutMS bounds the whole exchange with the upstream. The default is DefaultTimeoutMS.
 	TimeoutMS int `json:"timeout_ms,omitzero"`
-	// Audit names the arguments whose values go into the call's record.
+	// Audit names the arguments whose values go into the call's record, or is EveryArgument. If it is
+	// empty, the service's applies.
 	Audit []string `json:"audit,omitempty"`
 	// Inject lists the values that the gateway sets, beside those of the service.
 	Inject []Inject `json:"inject,omitempty"`
@@ -45,6 +46,9 @@ type Operation struct {
 	// Examples lists the calls that `toolgate check` makes.
 	Examples []Example `json:"examples,omitempty"`
 }
+
+// EveryArgument, in an audit list, stands for all of an operation's arguments.
+const EveryArgument = "*"
 
 // Effect says whether an operation may change anything.
 type Effect string

@@ -15,7 +15,7 @@ type Requirements struct {
 func (c *Contract) Requirements() Requirements {
 	needs := Requirements{
 		Write: c.Effect() == Write,
-		Roles: c.Operation.Roles,
+		Roles: c.Roles(),
 	}
 	for _, inject := range c.Injects() {
 		if inject.From != "" {

@@ -24,7 +24,7 @@ func Contracts(old, next *contract.Contract) []Change {
 
 	list.compareEffects(old.Effect(), next.Effect())
 	list.compareHints(old, next)
-	list.compareRoles(oldOp.Roles, nextOp.Roles)
+	list.compareRoles(old.Roles(), next.Roles())
 	list.compareArguments(old.InputSchema(), next.InputSchema())
 	list.compareParams(oldOp.Params, nextOp.Params)
 	list.compareResultFields(&oldOp.Result, &nextOp.Result)
@@ -33,7 +33,7 @@ func Contracts(old, next *contract.Contract) []Change {
 	list.compareResultHeaders(&oldOp.Result, &nextOp.Result)
 	list.compareFailsIf(oldOp.Result.FailsIf, nextOp.Result.FailsIf)
 	list.comparePages(&oldOp.Result, &nextOp.Result)
-	list.compareAudits(oldOp.Audit, nextOp.Audit)
+	list.compareAudits(old.Audit(), next.Audit())
 	list.compareInjects(old.Injects(), next.Injects())
 
 	if oldOp.Method != nextOp.Method || oldOp.Path != nextOp.Path {

@@ -7,10 +7,12 @@ package diff
 
 import (
 	"bytes"
+
 	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // ChangeKind says whom a change concerns.
@@ -32,6 +34,11 @@ type Change struct {
 	// Operation is the id of the operation that changes, or "" for what all operations share.
 	Operation string `json:"operation"`
 	Message   string `json:"message"`
+	// Place is a JSON Pointer to what changes: within the operation or, if there is none, within the document.
+	Place string `json:"place"`
+	// Old and New are the values at Place. Each is nil where its version has none.
+	Old jsontext.Value `json:"old,omitzero"`
+	New jsontext.Value `json:"new,omitzero"`
 }
 
 // changeList collects the changes of one operation, or of the service if operation is "".

@@ -26,7 +26,9 @@ func (r *Report) checkArguments(c *contract.Compiled, opAt jsontree.Pointer) {
 		r.checkDeclared(c, argument, opAt.Child("params", argument))
 	}
 	for i, argument := range c.Operation.Audit {
-		r.checkDeclared(c, argument, opAt.Child("audit", strconv.Itoa(i)))
+		if argument != contract.EveryArgument {
+			r.checkDeclared(c, argument, opAt.Child("audit", strconv.Itoa(i)))
+		}
 	}
 
 	argumentUnder := map[wireName]string{}

@@ -43,6 +43,12 @@ const (
 	Busy                Code = "busy"
 )
 
+// The refusals of an admin who may not do this, or not alone.
+const (
+	OutOfScope           Code = "out_of_scope"
+	SecondPersonRequired Code = "second_person_required"
+)
+
 // Error is a refusal.
 type Error struct {
 	Code    Code

@@ -11,7 +11,8 @@ import (
 // StoreFormat implements store.Formatted. A contract that uses a field or a value that the first format
 // lacks gets a later one, because an older release would otherwise serve it wrongly.
 func (s storedContract) StoreFormat() int {
-	if needsSecondFormat(&s.Operation) {
+	hasDefaults := len(s.Service.Roles) > 0 || len(s.Service.Audit) > 0
+	if hasDefaults || needsSecondFormat(&s.Operation) {
 		return store.SecondFormat
 	}
 	return store.FirstFormat
@@ -23,7 +24,8 @@ func needsSecondFormat(op *contract.Operation) bool {
 			return true
 		}
 	}
-	return op.Destructive != nil || resultNeedsSecondFormat(&op.Result)
+	auditsAll := slices.Contains(op.Audit, contract.EveryArgument)
+	return auditsAll || op.Destructive != nil || resultNeedsSecondFormat(&op.Result)
 }
 
 func resultNeedsSecondFormat(rules *contract.Result) bool {

@@ -32,7 +32,7 @@ func TestMembersOfStoredItems(t *testing.T) {
 		{
 			item: reflect.TypeFor[storedContract](),
 			members: "service(service version title owner base_url " +
-				"auth(type name token_url client_id secret scopes) inject(from value in name)) " +
+				"auth(type name token_url client_id secret scopes) inject(from value in name) roles audit) " +
 				"operation(id tool purpose method path effect destructive roles timeout_ms audit " +
 				"inject(from value in name) body_type input_schema params(in name style explode slash encode_slash) " +
 				"result(fields select records max_records max_bytes schema lookup error fresh(at max_age_s) " +

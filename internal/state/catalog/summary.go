@@ -70,7 +70,7 @@ func summarize(tool *Tool, c *contract.Contract) Summary {
 		Target:       tool.Target,
 		SchemaDigest: contract.Digest(c.InputSchema()),
 		Effect:       c.Effect(),
-		Roles:        c.Operation.Roles,
+		Roles:        c.Roles(),
 		Fields:       rules.Fields,
 		Headers:      rules.Headers,
 		FailsIf:      rules.FailsIf,

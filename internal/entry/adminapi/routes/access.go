@@ -111,7 +111,7 @@ func (rt routes) createKey(r *adminapi.Request) (adminapi.Reply, error) {
 	if err != nil {
 		return adminapi.Reply{}, err
 	}
-	grant := catalog.Grant(body.Grant)
+	grant := storedGrant(body.Grant)
 	if body.ExpiresAt != nil {
 		if body.ExpiresAt.IsZero() {
 			return adminapi.Reply{}, catalog.AlreadyExpired(*body.ExpiresAt)
@@ -133,8 +133,30 @@ func (rt routes) revokeKey(r *adminapi.Request) (adminapi.Reply, error) {
 func wireKey(key *catalog.Key) wire.Key {
 	return wire.Key{
 		ID:        key.ID,
-		Grant:     wire.Grant(key.Grant),
+		Grant:     wireGrant(key.Grant),
 		CreatedAt: key.CreatedAt,
 		CreatedBy: key.CreatedBy,
+	}
+}
+
+func storedGrant(grant wire.Grant) catalog.Grant {
+	return catalog.Grant{
+		Persona:   grant.Persona,
+		Write:     grant.Write,
+		Admin:     grant.Admin,
+		Tools:     grant.Tools,
+		PerMinute: grant.PerMinute,
+		ExpiresAt: grant.ExpiresAt,
+	}
+}
+
+func wireGrant(grant catalog.Grant) wire.Grant {
+	return wire.Grant{
+		Persona:   grant.Persona,
+		Write:     grant.Write,
+		Admin:     grant.Admin,
+		Tools:     grant.Tools,
+		PerMinute: grant.PerMinute,
+		ExpiresAt: grant.ExpiresAt,
 	}
 }

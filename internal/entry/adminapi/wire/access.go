@@ -39,10 +39,27 @@ type Target struct {
 type Tool struct {
 	Name string `json:"name"`
 	Target
-	// Live is whether its version is published.
+	// Live is whether it can be called: its version is published, and it is not disabled.
 	Live bool `json:"live"`
+	// Disabled is whether it stays off, whatever is activated.
+	Disabled bool `json:"disabled,omitzero"`
 	// Damaged is whether its item cannot be read. Unmapping clears it away.
 	Damaged bool `json:"damaged,omitzero"`
+}
+
+// Unmapped is the answer to DELETE /admin/tools/{name}.
+type Unmapped struct {
+	Deleted
+	// ComesBack is whether the name is a `tool:` of its version, so that an activation would bring it back.
+	ComesBack bool `json:"comes_back,omitzero"`
+}
+
+// Scope limits an admin's key. Its lists hold patterns, and one that is left out allows nothing.
+type Scope struct {
+	Services []string `json:"services,omitempty"`
+	Hosts    []string `json:"hosts,omitempty"`
+	Secrets  []string `json:"secrets,omitempty"`
+	ReadOnly bool     `json:"read_only,omitzero"`
 }
 
 // Grant is what a key stands for, and the body of POST /admin/keys.
@@ -54,6 +71,8 @@ type Grant struct {
 	Tools     []string  `json:"tools,omitzero"`
 	PerMinute int       `json:"per_minute,omitzero"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Scope is left out for an admin who may do everything.
+	Scope *Scope `json:"scope,omitzero"`
 }
 
 // Key is a bearer key, without its token.

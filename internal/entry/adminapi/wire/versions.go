@@ -79,6 +79,8 @@ type Activation struct {
 	Mapped   []string `json:"mapped"`
 	Moved    []string `json:"moved"`
 	Unmapped []string `json:"unmapped"`
+	// Disabled holds those of the mapped and moved names that stay off.
+	Disabled []string `json:"disabled,omitempty"`
 }
 
 // TryRequest is the body of a trial.

@@ -57,6 +57,8 @@ type Call struct {
 	User           string          `json:"user"`
 	Tenant         string          `json:"tenant"`
 	KeyID          string          `json:"key_id"`
+	Email          string          `json:"email,omitzero"`
+	Client         string          `json:"client,omitzero"`
 	Admin          string          `json:"admin,omitzero"`
 	Tool           string          `json:"tool"`
 	Service        string          `json:"service"`
