@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"toolgate/internal/base/glob"
 )
 
 // maxTagsInHint is how many tags tagHint names.
@@ -145,4 +147,11 @@ func byFrequency(counts map[string]int) []string {
 // mostFrequent returns the key with the highest count. The tally must not be empty.
 func mostFrequent(counts map[string]int) string {
 	return byFrequency(counts)[0]
+}
+
+// matchesAny reports whether a pattern matches one of the texts.
+func matchesAny(pattern string, texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool {
+		return glob.Match(pattern, text)
+	})
 }

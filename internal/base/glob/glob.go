@@ -1,0 +1,36 @@
+// Package glob matches texts against patterns in which * stands for any text, slashes and dots included.
+// Every other character stands for itself, as paths, hosts and secrets' names hold braces and brackets.
+package glob
+
+import (
+	"slices"
+	"strings"
+)
+
+// Match reports whether a pattern matches the whole of a text.
+func Match(pattern, text string) bool {
+	literals := strings.Split(pattern, "*")
+	last := len(literals) - 1
+	if last == 0 {
+		return text == pattern
+	}
+
+	rest, found := strings.CutPrefix(text, literals[0])
+	if !found {
+		return false
+	}
+	for _, literal := range literals[1:last] {
+		_, rest, found = strings.Cut(rest, literal)
+		if !found {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, literals[last])
+}
+
+// AnyMatches reports whether one of the patterns matches a text.
+func AnyMatches(patterns []string, text string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return Match(pattern, text)
+	})
+}
