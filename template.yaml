@@ -30,6 +30,11 @@ Parameters:
   OidcTenantClaim: {Type: String, Default: tenant}
   OidcRolesClaim: {Type: String, Default: roles}
   OidcWriteScope: {Type: String, Default: "tools:write"}
+  TwoPerson:
+    Type: String
+    Description: With true, the admin who stores a version cannot publish it.
+    Default: "false"
+    AllowedValues: ["true", "false"]
   PerMinute: {Type: Number, Default: 0, MinValue: 0, Description: Quota of a caller who has none of their own; 0 is none.}
   CallRetentionDays: {Type: Number, Default: 90, MinValue: 1, MaxValue: 36500}
   LogRetentionDays: {Type: Number, Default: 90, AllowedValues: [7, 14, 30, 60, 90, 180, 365, 731]}
@@ -148,6 +153,7 @@ Resources:
           TOOLGATE_CALL_RETENTION_DAYS: !Ref CallRetentionDays
           TOOLGATE_SECRETS: "" # for `sam local`
           TOOLGATE_SECRETS_PREFIX: !Ref SecretsPrefix
+          TOOLGATE_TWO_PERSON: !Ref TwoPerson
       Policies:
         - Statement:
             # IAM authorises a transaction by its steps: PutItem, DeleteItem and ConditionCheckItem.

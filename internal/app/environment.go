@@ -43,6 +43,16 @@ func (env *environment) text(name string) string {
 	return env.values[name]
 }
 
+// isTrue refuses what is neither true nor false, as a misspelt safeguard must not pass for one that is off.
+func (env *environment) isTrue(name string) bool {
+	text := env.text(name)
+	value, err := strconv.ParseBool(text)
+	if text != "" && err != nil {
+		env.fault(name, "must be true or false")
+	}
+	return value
+}
+
 // numberRange is the values that a number may have, and the one that it has when it is not set.
 type numberRange struct {
 	least    int

@@ -33,6 +33,7 @@ const (
 	EnvWriteScope     = "TOOLGATE_OIDC_WRITE_SCOPE"
 	EnvPerMinute      = "TOOLGATE_PER_MINUTE"
 	EnvRetentionDays  = "TOOLGATE_CALL_RETENTION_DAYS"
+	EnvTwoPerson      = "TOOLGATE_TWO_PERSON"
 )
 
 // Names lists every setting. Any other variable that starts with TOOLGATE_ is taken for a misspelling.
@@ -53,6 +54,7 @@ var Names = []string{
 	EnvWriteScope,
 	EnvPerMinute,
 	EnvRetentionDays,
+	EnvTwoPerson,
 }
 
 // Settings is the environment, checked. A variable that is empty counts as not set.
@@ -76,6 +78,8 @@ type Settings struct {
 
 	PerMinute int
 	Retention time.Duration
+	// TwoPerson is whether a version needs one admin to store it and another to publish it.
+	TwoPerson bool
 }
 
 // UsesSecretsManager reports whether the upstreams' secrets come from AWS Secrets Manager.
@@ -106,6 +110,7 @@ func ReadSettings(environ []string, required ...string) (*Settings, error) {
 		OIDC:          readOIDC(env),
 		PerMinute:     env.number(EnvPerMinute, perMinuteRange),
 		Retention:     time.Duration(env.number(EnvRetentionDays, retentionRange)) * day,
+		TwoPerson:     env.isTrue(EnvTwoPerson),
 	}
 	s.AllowedOrigins = readOrigins(env, s.PublicURL)
 	s.AdminTokenHash = readAdminTokenHash(env)

@@ -20,10 +20,10 @@ func (w *world) serveNotes() {
 		if r.URL.Query().Has("cursor") {
 			next = "null"
 		}
-		const format = `{"next_cursor":%s,"notes":[{"id":1,"名前":"private-name","text":%q,
-			"share_token":"private-token",
-			"owner":{"id":2,"name":"private-owner","password":"private-password"},"deleted_by":null}]}`
-		_, _ = fmt.Fprintf(rw, format, next, strings.Repeat("private ", 30_000))
+		const format = `{"next_cursor":%s,"notes":[{"id":1,"名前":"unlisted-name","text":%q,
+			"share_token":"unlisted-token",
+			"owner":{"id":2,"name":"unlisted-owner","password":"unlisted-password"},"deleted_by":null}]}`
+		_, _ = fmt.Fprintf(rw, format, next, strings.Repeat("unlisted ", 30_000))
 	})
 }
 
@@ -39,7 +39,7 @@ func TestASuggestionComesFromTheWholeReplyAndHoldsNoneOfIt(t *testing.T) {
 	tried := w.admin(200, try, `{"suggest":true}`)
 	w.only()
 	equal(t, tried.at("/code").Str(), "contract_violation")
-	lacks(t, tried.body+w.log.String(), "private", "second-page", "this very reply")
+	lacks(t, tried.body+w.log.String(), "unlisted", "second-page", "this very reply")
 	contains(t, tried.at("/suggestion/left_out").String(), "/notes/*/share_token", "/notes/*/owner/password")
 
 	file := w.local(unspecified)
@@ -48,8 +48,8 @@ func TestASuggestionComesFromTheWholeReplyAndHoldsNoneOfIt(t *testing.T) {
 
 	s := w.connect(agent)
 	first := s.call("ok", "notes_list", `{}`)
-	contains(t, first.text, "private-name", "private-owner", "characters cut", `"deleted_by":null`)
-	lacks(t, first.whole, "private-token", "private-password")
+	contains(t, first.text, "unlisted-name", "unlisted-owner", "characters cut", `"deleted_by":null`)
+	lacks(t, first.whole, "unlisted-token", "unlisted-password")
 	equal(t, first.next, `next_page: {"cursor":"second-page"}`)
 	equal(t, s.call("ok", "notes_list", `{"cursor":"second-page"}`).next, "next_page: null")
 }

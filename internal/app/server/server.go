@@ -30,9 +30,10 @@ func New(settings *app.Settings, backends app.Backends) *Server {
 		backends: backends,
 		path:     path,
 		actions: &actions.Actions{
-			Guard:   app.NewGuard(settings, path.Gateway.Catalog, backends.Log),
-			Gateway: path.Gateway,
-			Secrets: backends.Secrets,
+			Guard:     app.NewGuard(settings, path.Gateway.Catalog, backends.Log),
+			Gateway:   path.Gateway,
+			Secrets:   backends.Secrets,
+			TwoPerson: settings.TwoPerson,
 		},
 	}
 }

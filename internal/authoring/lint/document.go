@@ -42,6 +42,25 @@ func (r *Report) checkBaseURL(baseURL string, at jsontree.Pointer) {
 	}
 }
 
+// checkDefaultAudit refuses a name in the service's audit that no operation has, as it is surely misspelt.
+func (r *Report) checkDefaultAudit(doc *contract.Document) {
+	if len(doc.Audit) == 0 {
+		return
+	}
+	declared := map[string]bool{contract.EveryArgument: true}
+	for _, op := range doc.Operations {
+		input, _ := jsontree.Parse(op.InputSchema) // An operation without one gives nil.
+		for argument := range input.Get("properties").Members() {
+			declared[argument] = true
+		}
+	}
+	for i, argument := range doc.Audit {
+		if !declared[argument] {
+			r.fault(jsontree.Pointer{"audit", strconv.Itoa(i)}, "no operation has the argument %q", argument)
+		}
+	}
+}
+
 // checkOperations checks each operation, and that no two share an id or a tool's name.
 func (r *Report) checkOperations(doc *contract.Document) {
 	ids := map[string]bool{}

@@ -53,6 +53,7 @@ func Parse(root *jsontree.Value) (*contract.Document, *Report) {
 
 	report.checkService(&doc.Service)
 	report.checkOperations(doc)
+	report.checkDefaultAudit(doc)
 	if len(report.Faults) > 0 {
 		return nil, report
 	}

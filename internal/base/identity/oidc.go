@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -42,6 +43,8 @@ func (o OIDC) Principal(claims *jsontree.Value) (*Principal, error) {
 
 	principal := FromPersona(persona)
 	principal.Write = o.mayWrite(claims)
+	principal.Email = claims.Get("email").Str()
+	principal.Client = cmp.Or(claims.Get("client_id").Str(), claims.Get("azp").Str())
 	return principal, nil
 }
 

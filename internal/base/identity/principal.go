@@ -4,6 +4,7 @@ package identity
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
@@ -27,6 +28,10 @@ type Principal struct {
 	Write bool
 	// Admin allows the admin API.
 	Admin bool
+	// Scope limits an admin. It is nil for one who may do everything.
+	Scope *Scope
+	// IsRoot is whether this is the holder of the root admin token.
+	IsRoot bool
 	// Tools holds patterns for the names of the tools that are allowed. Nil allows every name, and an
 	// empty list allows none.
 	Tools []string
@@ -35,11 +40,26 @@ type Principal struct {
 
 	// KeyID is the id of the key that was used. It is "" for a principal who has no key.
 	KeyID string
+	// Email and Client are what an access token says of the person and of their assistant. They go into
+	// records, and decide nothing.
+	Email  string
+	Client string
+}
+
+// Scope is the limits of an admin. Its lists hold patterns for package glob, and an empty one allows nothing.
+type Scope struct {
+	// Services holds the services that the admin sees and changes.
+	Services []string
+	// Hosts and Secrets hold what the admin's documents may name.
+	Hosts   []string
+	Secrets []string
+	// ReadOnly keeps the admin from changing or trying anything.
+	ReadOnly bool
 }
 
 // Root returns the holder of the root admin token.
 func Root() *Principal {
-	return &Principal{User: "root", Admin: true}
+	return &Principal{User: "root", Admin: true, IsRoot: true}
 }
 
 // FromPersona returns a principal who has a persona's facts, and no rights beyond reading.
@@ -59,6 +79,15 @@ func (p *Principal) Name() string {
 		return p.User
 	}
 	return p.User + " (key " + p.KeyID + ")"
+}
+
+// keySuffix is what Name adds to the user of a key.
+var keySuffix = regexp.MustCompile(` \(key [0-9a-f]+\)$`)
+
+// IsPersonNamed reports whether a Name stands for the same person as the principal. A person is a user,
+// however many keys they hold.
+func (p *Principal) IsPersonNamed(name string) bool {
+	return name == p.User || keySuffix.ReplaceAllString(name, "") == p.User
 }
 
 // Fact returns what the `from` of an injection names: "user", "tenant", "roles" or "claims.NAME".

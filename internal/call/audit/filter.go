@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"strings"
 	"time"
 
 	"toolgate/internal/base/toolerr"
@@ -9,8 +10,12 @@ import (
 
 // Filter selects records. A field that is not set selects all.
 type Filter struct {
-	Tool   string
-	User   string
+	Tool    string
+	Service string
+	User    string
+	// Email is compared without regard to case.
+	Email  string
+	Client string
 	Tenant string
 	Code   toolerr.Code
 	// Subject is the value of any audited argument, or of an element of one.
@@ -18,6 +23,8 @@ type Filter struct {
 	// Since and Until are both inclusive.
 	Since time.Time
 	Until time.Time
+	// Visible says which services' records the reader may see.
+	Visible func(service string) bool
 }
 
 // keyRange turns the filter's times, and a cursor, into bounds on trace ids. It sets no partition.
@@ -37,7 +44,13 @@ func (f *Filter) keyRange(cursor string) store.Range {
 
 // matches applies all of the filter but its times, which keyRange has seen to, and its subject.
 func (f *Filter) matches(record *Record) bool {
-	return unsetOrEqual(f.Tool, record.Tool) &&
+	isVisible := f.Visible == nil || f.Visible(record.Service)
+	hasEmail := f.Email == "" || strings.EqualFold(f.Email, record.Email)
+	return isVisible &&
+		hasEmail &&
+		unsetOrEqual(f.Client, record.Client) &&
+		unsetOrEqual(f.Service, record.Service) &&
+		unsetOrEqual(f.Tool, record.Tool) &&
 		unsetOrEqual(f.User, record.User) &&
 		unsetOrEqual(f.Tenant, record.Tenant) &&
 		unsetOrEqual(f.Code, record.Code)

@@ -19,6 +19,9 @@ type Record struct {
 	User   string    `json:"user"`
 	Tenant string    `json:"tenant"`
 	KeyID  string    `json:"key_id"`
+	// Email and Client are what the caller's access token said of them and of their assistant.
+	Email  string `json:"email,omitzero"`
+	Client string `json:"client,omitzero"`
 	// Admin is who ran a trial in User's name. It is "" for an assistant's call.
 	Admin string `json:"admin,omitzero"`
 
@@ -36,6 +39,14 @@ type Record struct {
 	// UpstreamStatus is 0 if the upstream did not answer, or was not asked.
 	UpstreamStatus int   `json:"upstream_status"`
 	DurationMS     int64 `json:"duration_ms"`
+}
+
+// StoreFormat implements store.Formatted.
+func (r *Record) StoreFormat() int {
+	if r.Email != "" || r.Client != "" {
+		return store.SecondFormat
+	}
+	return store.FirstFormat
 }
 
 // Records is the records in the calls table.

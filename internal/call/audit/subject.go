@@ -8,9 +8,10 @@ import (
 	"toolgate/internal/base/jsontree"
 )
 
-// These bound the two things that the model can put into a record.
+// These bound what the model, or a token's issuer, can put into a record.
 const (
-	maxToolBytes = 128
+	maxToolBytes  = 128
+	maxClaimBytes = 512
 	// maxSubjectBytes bounds the JSON of all audited values together. A thousand UUIDs fit.
 	maxSubjectBytes = 40 << 10
 	// maxTextBytes bounds each string among them.
@@ -24,6 +25,11 @@ const cutMark = "…"
 // ToolName returns the name that a caller asked for, cut to the length that a record holds.
 func ToolName(asked string) string {
 	return cut(asked, maxToolBytes)
+}
+
+// ClaimText returns a claim's text, cut to the length that a record holds.
+func ClaimText(text string) string {
+	return cut(text, maxClaimBytes)
 }
 
 // Subject returns the values of the audited arguments, or nil if the operation audits none. A value

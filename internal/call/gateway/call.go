@@ -59,7 +59,7 @@ func (g *Gateway) run(
 		record.Subject = subjectAsGiven(found, call)
 		return g.finish(ctx, trace, record, found, unsent(trace, failure))
 	}
-	record.Subject = audit.Subject(p.Contract().Operation.Audit, p.Arguments())
+	record.Subject = audit.SubjectUnder(p.Contract(), p.Arguments())
 
 	end := g.execute(ctx, trace, p, record)
 	if !call.isTrial() {

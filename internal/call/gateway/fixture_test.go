@@ -58,7 +58,7 @@ func newFixture(t *testing.T, method string) *fixture {
 
 	log := slog.New(slog.NewJSONHandler(&f.log, nil))
 	f.gateway = &gateway.Gateway{
-		Catalog:  catalog.New(storetest.Open(t), log),
+		Catalog:  catalog.New(storetest.Open(t), slog.New(slog.DiscardHandler)),
 		Quota:    &quota.Limiter{Table: f.calls},
 		Upstream: f.upstream,
 		Records:  &audit.Records{Table: f.calls, Retention: time.Hour},

@@ -289,15 +289,18 @@ func TestATrialTakesEveryStepButTheQuota(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, http.MethodPost)
 	f.gateway.Quota.PerMinute = 1
-	trial := &gateway.Trial{Version: version, As: contract.Persona{User: "ada", Roles: []string{"agent"}}}
+	trial := &gateway.Trial{As: contract.Persona{User: "ada", Roles: []string{"agent"}}}
 
-	_, err := f.gateway.Try(t.Context(), identity.Root(), trial)
+	stored, err := f.gateway.Catalog.Version(t.Context(), version)
+	must(t, err)
+
+	_, err = f.gateway.Try(t.Context(), identity.Root(), stored, trial)
 	if refusal.CodeOf(err) != refusal.WriteNotConfirmed || len(f.steps) > 0 {
 		t.Fatalf("a write that was not confirmed got %v, after %v", err, f.steps)
 	}
 
 	trial.Write = true
-	outcome, err := f.gateway.Try(t.Context(), identity.Root(), trial)
+	outcome, err := f.gateway.Try(t.Context(), identity.Root(), stored, trial)
 	must(t, err)
 	checkEvidence(t, f, outcome, toolerr.OK)
 	if got := strings.Join(f.steps, " "); got != "prepare record send record" || outcome.Record.Admin != "root" {

@@ -33,6 +33,8 @@ func newRecord(
 		User:    principal.User,
 		Tenant:  principal.Tenant,
 		KeyID:   principal.KeyID,
+		Email:   audit.ClaimText(principal.Email),
+		Client:  audit.ClaimText(principal.Client),
 		Tool:    audit.ToolName(call.Tool),
 	}
 	if call.isTrial() {
@@ -49,11 +51,11 @@ func newRecord(
 
 // subjectAsGiven returns the audited arguments of a call that got no plan. It is nil unless the tool is live.
 func subjectAsGiven(found *catalog.Resolution, call *Call) *jsontree.Value {
-	if found.Contract == nil || len(found.Contract.Operation.Audit) == 0 {
+	if found.Contract == nil || len(found.Contract.Audit()) == 0 {
 		return nil
 	}
 	given, _ := plan.ReadArguments(call.Arguments) // What cannot be read gives an empty subject.
-	return audit.Subject(found.Contract.Operation.Audit, given)
+	return audit.SubjectUnder(found.Contract, given)
 }
 
 // beginRecord stores the record of a write that is about to be sent.

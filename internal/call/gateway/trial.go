@@ -15,7 +15,6 @@ import (
 // Trial is an admin's call to an operation, in someone else's name. The version may have any status,
 // so a draft can be tried before it is published.
 type Trial struct {
-	Version catalog.Ref
 	// Operation may be "" if the version has only one.
 	Operation string
 	Arguments *jsontree.Value
@@ -33,11 +32,17 @@ type Exchange struct {
 }
 
 // Try runs a trial. It takes every step of a call but the quota, and its record names the admin.
+// It runs the content that the version had when it was read, even if the draft has been replaced since.
 // Its error is a refusal, or a failure of the store.
-func (g *Gateway) Try(ctx context.Context, admin *identity.Principal, trial *Trial) (*Outcome, error) {
+func (g *Gateway) Try(
+	ctx context.Context,
+	admin *identity.Principal,
+	version *catalog.Version,
+	trial *Trial,
+) (*Outcome, error) {
 	trace := newTrace("")
 
-	found, err := g.Catalog.ResolveOperation(ctx, trial.Version, trial.Operation)
+	found, err := g.Catalog.ResolveOperation(ctx, version, trial.Operation)
 	if err != nil {
 		return nil, err
 	}

@@ -62,12 +62,3 @@ func MayExecute(p *plan.Plan) decision.Decision {
 	}
 	return decision.Allow()
 }
-
-// MayAdminister decides whether a principal may take admin actions. The reason of a denial is shown
-// to them.
-func MayAdminister(principal *identity.Principal) decision.Decision {
-	if principal == nil || !principal.Admin {
-		return decision.Deny("this key is not an admin's")
-	}
-	return decision.Allow()
-}

@@ -11,12 +11,9 @@ import (
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/refusal"
-	"toolgate/internal/call/policy"
+	"toolgate/internal/contract"
 	"toolgate/internal/state/catalog"
 )
-
-// Action names what an admin asks for, such as "version.publish". A change has the same name in its event.
-type Action string
 
 // Guard knows who the admins are. It is safe for concurrent use.
 type Guard struct {
@@ -30,12 +27,18 @@ type Guard struct {
 // sees that it is recorded: a change that is made has its event in the catalog, and a refusal, whether by
 // policy or by the action's own rules, gets a line in the log.
 func (g *Guard) Do(ctx context.Context, by *identity.Principal, action Action, run func() error) error {
-	err := authorize(by)
+	err := authorize(by, action)
 	if err == nil {
 		err = run()
 	}
-	g.logRefusal(ctx, by, action, err)
-	return err
+
+	code := refusal.CodeOf(err)
+	_, isLogged := errors.AsType[loggedRefusal](err)
+	if code == "" || isLogged {
+		return err
+	}
+	g.logRefusal(ctx, by, action, code)
+	return loggedRefusal{error: err}
 }
 
 // DoFor is Guard.Do for an action that has a result.
@@ -55,30 +58,29 @@ func DoFor[T any](
 	return result, err
 }
 
-// authorize takes nil for someone who has not proved who they are.
-func authorize(by *identity.Principal) error {
-	if by == nil {
-		return refusal.New(refusal.Unauthorized, "send the root admin token or an admin's key as Authorization: Bearer")
-	}
-	administer := policy.MayAdminister(by)
-	if !administer.Allowed() {
-		return refusal.New(refusal.Forbidden, "%s", administer.Reason())
-	}
-	return nil
+// loggedRefusal is a refusal that has its line in the log. One action can run within another, which must not
+// log it again.
+type loggedRefusal struct {
+	error
+}
+
+func (r loggedRefusal) Unwrap() error {
+	return r.error
 }
 
 // logRefusal leaves the refusal's message out. That can quote whatever was sent, even a token that was
 // pasted in the wrong place.
-func (g *Guard) logRefusal(ctx context.Context, by *identity.Principal, action Action, err error) {
-	code := refusal.CodeOf(err)
-	if code == "" {
-		return
-	}
+func (g *Guard) logRefusal(ctx context.Context, by *identity.Principal, action Action, code refusal.Code) {
 	actor := ""
 	if by != nil {
 		actor = by.Name()
 	}
-	g.Log.InfoContext(ctx, "an admin action was refused", "actor", actor, "action", action, "refusal", code)
+	attrs := []slog.Attr{slog.String("actor", actor), slog.String("action", action.Name)}
+	if contract.ValidService(action.Service) {
+		attrs = append(attrs, slog.String("service", action.Service))
+	}
+	attrs = append(attrs, slog.String("refusal", string(code)))
+	g.Log.LogAttrs(ctx, slog.LevelInfo, "an admin action was refused", attrs...)
 }
 
 // SignIn returns the admin who holds a token: the root admin token, or an admin's key. Anyone else is
@@ -88,7 +90,7 @@ func (g *Guard) SignIn(ctx context.Context, token string) (*identity.Principal, 
 	if err != nil {
 		return nil, err
 	}
-	return DoFor(ctx, g, principal, "sign_in", func() (*identity.Principal, error) {
+	return DoFor(ctx, g, principal, Reading("sign_in"), func() (*identity.Principal, error) {
 		return principal, nil
 	})
 }
@@ -107,7 +109,7 @@ func (g *Guard) holderOf(ctx context.Context, token string) (*identity.Principal
 
 // Unpublish stops a version's tools.
 func (g *Guard) Unpublish(ctx context.Context, by *identity.Principal, ref catalog.Ref) (*catalog.Version, error) {
-	return DoFor(ctx, g, by, "version.unpublish", func() (*catalog.Version, error) {
+	return DoFor(ctx, g, by, Changing("version.unpublish").In(ref.Service), func() (*catalog.Version, error) {
 		return g.Catalog.Unpublish(ctx, by, ref)
 	})
 }

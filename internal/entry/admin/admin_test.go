@@ -109,7 +109,7 @@ func TestDoRunsOnlyAnAdminsActionAndLogsEachRefusal(t *testing.T) {
 	for _, test := range tests {
 		var log bytes.Buffer
 		ran := false
-		err := newGuard(nil, &log).Do(t.Context(), test.by, "tool.unmap", func() error {
+		err := newGuard(nil, &log).Do(t.Context(), test.by, admin.Changing("tool.unmap"), func() error {
 			ran = true
 			return test.outcome
 		})

@@ -58,7 +58,10 @@ func signInAndRun(guard *admin.Guard, route Route, r *http.Request) (Reply, erro
 		return Reply{}, err
 	}
 
-	reply, err := route(&Request{Request: r, Admin: principal})
+	// The route's action has its own gate. This one logs a request that is refused before it gets that far.
+	reply, err := admin.DoFor(r.Context(), guard, principal, admin.Reading(r.Pattern), func() (Reply, error) {
+		return route(&Request{Request: r, Admin: principal})
+	})
 	if errors.Is(err, store.ErrDamaged) {
 		// To repeat the request would not help, so an admin is told what is damaged. No stranger is.
 		logFailure(guard.Log, r, err)

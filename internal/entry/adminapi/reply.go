@@ -77,7 +77,7 @@ func statusOf(code refusal.Code) int {
 		return http.StatusBadRequest
 	case refusal.Unauthorized:
 		return http.StatusUnauthorized
-	case refusal.Forbidden:
+	case refusal.Forbidden, refusal.OutOfScope, refusal.SecondPersonRequired:
 		return http.StatusForbidden
 	case refusal.NotFound:
 		return http.StatusNotFound

@@ -4,18 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/refusal"
-	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
 
-// namesPerCommit leaves room in store.MaxCommitItems for the revision and the event.
-const namesPerCommit = 80
+// itemsPerCommit leaves room in store.MaxCommitItems for the revision and the event. A name takes one item,
+// and another if its history changes.
+const itemsPerCommit = 80
 
 // Activation is what activating a version changed, by tool name.
 type Activation struct {
@@ -25,37 +22,24 @@ type Activation struct {
 	Mapped []string
 	// Moved holds the names that were mapped to another version or operation.
 	Moved []string
-	// Unmapped holds the names whose operation the version lacks.
+	// Unmapped holds the names that the version's file no longer gives, or whose operation it lacks.
 	Unmapped []string
+	// Disabled holds those of the mapped and moved names that stay off.
+	Disabled []string
 }
 
 // BreakCheck says what an activation does about live tools that it would break.
 type BreakCheck struct {
-	// Find describes each way in which going from one contract to another would break a caller. The new
-	// contract is nil if the tool goes away. It is passed in so that the catalog, which every function
-	// links, need not link the diff.
-	Find func(from, to *contract.Contract) []string
+	Find FindBreaks
 	// Skip lets the activation break tools. Without it, Find must be set.
 	Skip bool
 }
 
-// move is the change to one name.
-type move struct {
-	name string
-	// item is the name's item as it was read, and from its content. From is nil for a new name.
-	item store.Item
-	from *mapping
-	// to is the contract that the name will have. It is nil if the name is dropped.
-	to *contract.Contract
-	// target is where to lies. It is set if to is.
-	target *Target
-}
-
-// Activate makes a published version the one behind its service's tools. It refuses if the check finds
-// that a live tool would break.
+// Activate makes a published version the one behind its service's tools. Their names are then those of its
+// file, and those mapped by hand. It refuses if the check finds that a live tool would break.
 //
-// All is checked before anything changes. More than namesPerCommit names change in several commits,
-// and repeating an activation that was cut short completes it.
+// All is checked before anything changes. Many names change in several commits, and repeating an activation
+// that was cut short completes it.
 func (c *Catalog) Activate(
 	ctx context.Context,
 	by *identity.Principal,
@@ -81,12 +65,12 @@ func (c *Catalog) Activate(
 			return err
 		}
 		if !check.Skip {
-			if err := c.refuseBreaks(ctx, v, moves, check); err != nil {
+			if err := c.refuseBreaks(ctx, v, moves, check.Find); err != nil {
 				return err
 			}
 		}
 
-		for batch := range slices.Chunk(moves, namesPerCommit) {
+		for _, batch := range inBatches(moves) {
 			revision, err = c.commitMoves(ctx, by, v, batch, revision)
 			if err != nil {
 				return err
@@ -101,24 +85,29 @@ func (c *Catalog) Activate(
 	return done, nil
 }
 
-func (a *Activation) add(moves []move) {
+func (a *Activation) add(moves []*move) {
 	for _, m := range moves {
 		switch {
 		case m.to == nil:
 			a.Unmapped = append(a.Unmapped, m.name)
-		case m.staysInPlace():
-			// It only gains its checksum, which callers cannot tell.
+			continue
+		case m.staysIn(a.Digest):
+			// Only its item is brought up to date, which callers cannot tell.
+			continue
 		case m.from.isMapped():
 			a.Moved = append(a.Moved, m.name)
 		default:
 			a.Mapped = append(a.Mapped, m.name)
 		}
+		if m.isDisabled() {
+			a.Disabled = append(a.Disabled, m.name)
+		}
 	}
 }
 
-// planActivation returns the moves that activating a version needs, in the order of their names.
-func (c *Catalog) planActivation(ctx context.Context, v *Version) ([]move, error) {
-	if err := v.requirePublished(); err != nil {
+// planActivation returns the moves that activating a version must write, in the order of their names.
+func (c *Catalog) planActivation(ctx context.Context, v *Version) ([]*move, error) {
+	if err := v.RequirePublished(); err != nil {
 		return nil, err
 	}
 	read, err := c.readContent(ctx, v)
@@ -129,111 +118,65 @@ func (c *Catalog) planActivation(ctx context.Context, v *Version) ([]move, error
 	if err != nil {
 		return nil, err
 	}
-	toolItems, err := c.table.Query(ctx, store.Range{Partition: toolPartition})
+	plan, err := c.planNames(ctx, doc)
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := wantedMoves(v, doc, toolItems)
-	if err != nil {
-		return nil, err
+	if len(plan.refusals) > 0 {
+		return nil, plan.refusals[0]
 	}
 
-	var moves []move
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		m := wanted[name]
+	var moves []*move
+	for _, m := range plan.moves {
 		if m.to != nil {
 			m.target = read.target(m.to.Operation.ID)
-			if m.staysInPlace() && m.from.checksum == m.target.checksum {
-				continue
-			}
-			if err := requireMappable(m.to); err != nil {
-				return nil, err
-			}
 		}
-		moves = append(moves, m)
-	}
-	return moves, nil
-}
-
-// wantedMoves says where each of a service's names should point once a version is active. A name that
-// the document gives with `tool:` goes to that operation. Any other follows the operation that it has.
-func wantedMoves(v *Version, doc *contract.Document, toolItems []store.Item) (map[string]move, error) {
-	moves := map[string]move{}
-	contractOf := map[string]*contract.Contract{}
-	for i, op := range doc.Operations {
-		contractOf[op.ID] = doc.Contract(i)
-		if op.Tool != "" {
-			unused := store.Item{Key: toolKey(op.Tool)}
-			moves[op.Tool] = move{name: op.Tool, item: unused, to: contractOf[op.ID]}
-		}
-	}
-
-	for _, it := range toolItems {
-		name := it.Sort
-		named, inDocument := moves[name]
-		current, _ := decodeMapping(it) // A damaged item gives nil, and so is no service's.
-		ours := current != nil && current.Service == v.Service
-
-		switch {
-		case inDocument && !ours:
-			return nil, nameTaken(name, current)
-		case inDocument:
-			moves[name] = move{name: name, item: it, from: current, to: named.to}
-		case ours && current.followsActivationOf(v):
-			moves[name] = move{name: name, item: it, from: current, to: contractOf[current.Operation]}
+		if !m.isStored() {
+			moves = append(moves, m)
 		}
 	}
 	return moves, nil
 }
 
-// followsActivationOf reports whether a name moves to a version that does not give it with `tool:`.
-// A dropped name comes back only with the very version that it had, as in a rollback.
-func (m *mapping) followsActivationOf(v *Version) bool {
-	if m.State == dropped {
-		return m.Digest == v.Digest
+// isStored reports whether the name's item already says all that the move would write there.
+func (m *move) isStored() bool {
+	if m.target == nil || !m.from.isMapped() {
+		return false
 	}
-	return m.State == mapped
+	return m.from.sameAs(m.target) && m.from.checksum == m.target.checksum
 }
 
-// staysInPlace reports whether the name is already mapped to its target.
-func (m *move) staysInPlace() bool {
-	return m.target != nil && m.from.isMapped() && m.from.sameAs(m.target)
-}
-
-// refuseBreaks compares each live tool with what it would become.
-func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, moves []move, check BreakCheck) error {
-	if check.Find == nil {
+func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, moves []*move, find FindBreaks) error {
+	if find == nil {
 		return errors.New("the activation has no check for breaks")
 	}
-
-	var tools []*Tool
-	becomes := map[string]*contract.Contract{}
-	for _, m := range moves {
-		if m.from.isMapped() && !m.staysInPlace() {
-			tools = append(tools, &Tool{Name: m.name, Target: m.from.Target})
-			becomes[m.name] = m.to
-		}
-	}
-	if err := c.markLive(ctx, tools); err != nil {
-		return err
-	}
-
-	var breaks []contract.Finding
-	err := c.eachContract(ctx, onlyLive(tools), func(tool *Tool, current *storedContract) {
-		for _, message := range check.Find(&current.Contract, becomes[tool.Name]) {
-			breaks = append(breaks, contract.Finding{Place: tool.Name, Message: message})
-		}
-	})
+	breaks, err := c.breaksOf(ctx, moves, v.Digest, find)
 	if err != nil || len(breaks) == 0 {
 		return err
 	}
-
-	slices.SortStableFunc(breaks, func(a, b contract.Finding) int {
-		return strings.Compare(a.Place, b.Place)
-	})
 	refused := refusal.New(refusal.BreakingChange, "activating %s would break live tools, so nothing changed", v.Ref)
 	refused.Details = breaks
 	return refused
+}
+
+// inBatches splits moves so that each part fits one commit.
+func inBatches(moves []*move) [][]*move {
+	var batches [][]*move
+	room := 0
+	for _, m := range moves {
+		items := 1
+		if m.hand.differsFrom(m.history) {
+			items++
+		}
+		if items > room {
+			batches = append(batches, nil)
+			room = itemsPerCommit
+		}
+		last := len(batches) - 1
+		batches[last] = append(batches[last], m)
+		room -= items
+	}
+	return batches
 }
 
 // commitMoves commits on the condition that the revision has not changed. It returns the revision
@@ -242,20 +185,24 @@ func (c *Catalog) commitMoves(
 	ctx context.Context,
 	by *identity.Principal,
 	v *Version,
-	moves []move,
+	moves []*move,
 	revision store.Item,
 ) (store.Item, error) {
 	var tx transaction
 	for _, m := range moves {
+		next := mapping{State: dropped, Disabled: m.isDisabled()}
 		if m.to == nil {
-			put(&tx, m.item, mapping{Target: m.from.Target, State: dropped})
+			next.Target = m.from.Target
 		} else {
-			putMapped(&tx, m.item, m.target)
+			next.Target = *m.target
+			next.State = mapped
 		}
+		putMapping(&tx, m.item, next)
+		putHistory(&tx, m.hand, m.history)
 	}
 	nextRevision := tx.advanceRevision(revision)
 
-	var names Activation
+	names := Activation{Digest: v.Digest}
 	names.add(moves)
 	event := v.event(by, "version.activate")
 	event.Detail += fmt.Sprintf(", mapped: %v, moved: %v, unmapped: %v", names.Mapped, names.Moved, names.Unmapped)

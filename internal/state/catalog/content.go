@@ -132,12 +132,24 @@ func (c *content) findOperation(operation string) (*Target, error) {
 	}
 }
 
-// contractBatch is how many contracts eachContract holds in memory at once.
-const contractBatch = 100
-
 // eachContract visits each live tool with its contract, in no fixed order. It logs and passes over
 // damaged contracts.
 func (c *Catalog) eachContract(ctx context.Context, tools []*Tool, visit func(*Tool, *storedContract)) error {
+	return c.eachContractItem(ctx, tools, func(tool *Tool, it store.Item) {
+		stored, err := tool.decodeLiveContract(it, tool.version)
+		if err != nil {
+			c.logDamage(err)
+			return
+		}
+		visit(tool, stored)
+	})
+}
+
+// contractBatch is how many contracts eachContractItem holds in memory at once.
+const contractBatch = 100
+
+// eachContractItem visits each tool with its contract's item, unchecked and in no fixed order.
+func (c *Catalog) eachContractItem(ctx context.Context, tools []*Tool, visit func(*Tool, store.Item)) error {
 	for batch := range slices.Chunk(tools, contractBatch) {
 		// Several names can map to one operation, and a request must not repeat a key.
 		var keys []store.Key
@@ -156,12 +168,7 @@ func (c *Catalog) eachContract(ctx context.Context, tools []*Tool, visit func(*T
 		}
 		for _, it := range items {
 			for _, tool := range toolsAt[it.Key] {
-				stored, err := tool.decodeLiveContract(it, tool.version)
-				if err != nil {
-					c.logDamage(err)
-					continue
-				}
-				visit(tool, stored)
+				visit(tool, it)
 			}
 		}
 	}

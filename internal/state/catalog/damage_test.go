@@ -89,7 +89,7 @@ func TestAnEditedContractIsRefusedEverywhereUntilItIsRepaired(t *testing.T) {
 			f.wantDamage("mapping", err)
 			_, err = f.Document(ctx, v)
 			f.wantDamage("showing", err)
-			_, err = f.ResolveOperation(ctx, v.Ref, "get")
+			_, err = f.ResolveOperation(ctx, v, "get")
 			f.wantDamage("trying", err)
 
 			f.save(document("s@1", "get=s_get", "put=s_put"))
@@ -271,7 +271,7 @@ func TestAnUnknownValueOrAMisplacedItemIsDamage(t *testing.T) {
 			f.goLive("s@1", "get=s_get", "put")
 			f.table.Rewrite(t, test.key, test.edit)
 			f.wantUncallable("s_get")
-			f.must(f.UnmapTool(t.Context(), root, "s_get"))
+			f.unmap("s_get")
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"strings"
 	"time"
 
 	"toolgate/internal/base/identity"
@@ -22,6 +23,9 @@ type Event struct {
 	// Target names the host, version, tool or key that changed.
 	Target string `json:"target"`
 	Detail string `json:"detail,omitzero"`
+
+	// loggedDetail stands for Detail in the log, if some of that must stay out. It is not stored.
+	loggedDetail string
 }
 
 // newEvent describes a change that is being made now. Its id starts with the time, so that events
@@ -29,7 +33,7 @@ type Event struct {
 func newEvent(by *identity.Principal, action, target, detail string) Event {
 	now := time.Now().UTC()
 	return Event{
-		ID:     fmt.Sprintf("%016x-%.8s", now.UnixNano(), rand.Text()),
+		ID:     fmt.Sprintf("%s-%.8s", idPrefix(now), rand.Text()),
 		Time:   now,
 		Actor:  by.Name(),
 		Action: action,
@@ -38,8 +42,38 @@ func newEvent(by *identity.Principal, action, target, detail string) Event {
 	}
 }
 
-// Events lists the changes, newest first.
-func (c *Catalog) Events(ctx context.Context, w Window) (Page[Event], error) {
-	events := store.Range{Partition: eventPartition, Before: w.After, Descending: true}
-	return readPage(ctx, c, events, w.Limit, store.Decode[Event])
+// idPrefix returns the start of the id of an event at a moment. A moment that no id can hold counts as the
+// nearest that one can.
+func idPrefix(moment time.Time) string {
+	// Unlike UnixNano, Sub does not overflow.
+	nanoseconds := moment.Sub(time.Unix(0, 0)).Nanoseconds()
+	return fmt.Sprintf("%016x", max(nanoseconds, 0))
+}
+
+// Service returns the service whose version or tool changed, or "" if the event does not say.
+func (e *Event) Service() string {
+	version := ""
+	switch {
+	case strings.HasPrefix(e.Action, "version."):
+		version = e.Target
+	case strings.HasPrefix(e.Action, "tool."):
+		version = e.Detail
+	}
+	service, _, _ := strings.Cut(version, "@")
+	return service
+}
+
+// anyTime is a time before every event.
+var anyTime time.Time
+
+// Events lists the changes that were made at a time or later, newest first.
+func (c *Catalog) Events(ctx context.Context, w Window, since time.Time) (Page[Event], error) {
+	events := store.Range{Partition: eventPartition, After: idPrefix(since), Before: w.After, Descending: true}
+	return readPage(ctx, c, events, w.Limit, func(it store.Item) (*Event, error) {
+		event, err := store.Decode[Event](it)
+		if err != nil || !w.shows(event.Service()) {
+			return nil, err
+		}
+		return event, nil
+	})
 }

@@ -131,7 +131,21 @@ func (f *fixture) live() string {
 
 func (f *fixture) events() []*Event {
 	f.t.Helper()
-	page, err := f.Events(f.t.Context(), firstPage)
+	page, err := f.Events(f.t.Context(), firstPage, anyTime)
 	f.must(err)
 	return page.Items
+}
+
+func (f *fixture) unmap(name string) Unmapped {
+	f.t.Helper()
+	unmapped, err := f.UnmapTool(f.t.Context(), root, name)
+	f.must(err)
+	return unmapped
+}
+
+func (f *fixture) setDisabled(name string, disabled bool) *Tool {
+	f.t.Helper()
+	tool, err := f.SetDisabled(f.t.Context(), root, name, disabled)
+	f.must(err)
+	return tool
 }

@@ -18,6 +18,22 @@ func (s storedContract) StoreFormat() int {
 	return store.FirstFormat
 }
 
+// StoreFormat implements store.Formatted. An older release would serve a disabled tool.
+func (m mapping) StoreFormat() int {
+	if m.Disabled {
+		return store.SecondFormat
+	}
+	return store.FirstFormat
+}
+
+// StoreFormat implements store.Formatted. An older release would let a scoped admin do everything.
+func (k storedKey) StoreFormat() int {
+	if k.Scope != nil {
+		return store.SecondFormat
+	}
+	return store.FirstFormat
+}
+
 func needsSecondFormat(op *contract.Operation) bool {
 	for _, param := range op.Params {
 		if param.EncodeSlash || param.Style == contract.StyleJSON {

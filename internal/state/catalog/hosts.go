@@ -73,7 +73,9 @@ func (c *Catalog) RemoveHost(ctx context.Context, by *identity.Principal, host s
 	if err != nil {
 		return refusal.New(refusal.InvalidHost, "%v", err)
 	}
-	return c.remove(ctx, by, "host.remove", hostKey(name))
+	return c.remove(ctx, hostKey(name), func(store.Item) Event {
+		return newEvent(by, "host.remove", name, "")
+	})
 }
 
 // Hosts lists the allowed hosts.
@@ -121,17 +123,26 @@ func (c *Catalog) requireHosts(ctx context.Context, tx *transaction, endpoints [
 		return err
 	}
 
-	for _, endpoint := range endpoints {
-		call := allowlist.MayCall(endpoint)
-		if !call.Allowed() {
-			return refusal.New(refusal.HostNotAllowed,
-				"%s; allow it with `%s`", call.Reason(), allowCommand(endpoint))
-		}
+	if refusals := hostRefusals(allowlist, endpoints); len(refusals) > 0 {
+		return refusals[0]
 	}
 	for _, it := range items {
 		tx.requireUnchanged(it)
 	}
 	return nil
+}
+
+// hostRefusals returns a refusal for each endpoint that is not allowed.
+func hostRefusals(allowlist contract.Allowlist, endpoints []contract.Endpoint) []*refusal.Error {
+	var refusals []*refusal.Error
+	for _, endpoint := range slices.Compact(slices.Clone(endpoints)) {
+		call := allowlist.MayCall(endpoint)
+		if !call.Allowed() {
+			refusals = append(refusals, refusal.New(refusal.HostNotAllowed,
+				"%s; allow it with `%s`", call.Reason(), allowCommand(endpoint)))
+		}
+	}
+	return refusals
 }
 
 // allowCommand returns the command that would allow an endpoint.

@@ -24,6 +24,7 @@ type Grant struct {
 	PerMinute int      `json:"per_minute,omitzero"`
 	// ExpiresAt is the moment from which the key is refused. The zero time means never.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	Scope     *Scope    `json:"scope,omitzero"`
 }
 
 // Key is a bearer key, without anything of its token.
@@ -58,7 +59,31 @@ func (g *Grant) check() error {
 	if g.PerMinute < 0 {
 		return errors.New("per_minute must not be negative")
 	}
+	if g.Scope != nil && !g.Admin {
+		return errors.New("scope limits an admin, so it needs admin: true")
+	}
+	if err := g.Scope.check(); err != nil {
+		return err
+	}
 	return identity.CheckPersona(g.Persona)
+}
+
+// event describes a change to the key with an id. The log does not get the claims, since one may be a
+// credential that a contract injects.
+func (g *Grant) event(by *identity.Principal, action, id string) Event {
+	withoutClaims := *g
+	withoutClaims.Claims = nil
+
+	event := newEvent(by, action, id, g.describe())
+	event.loggedDetail = withoutClaims.describe()
+	return event
+}
+
+// describe ends in the whole grant, because a revoked key leaves nothing else to say what it could do.
+func (g *Grant) describe() string {
+	whole, _ := json.Marshal(g) // It has passed check, or was decoded from JSON.
+	return fmt.Sprintf("user: %s, tenant: %s, roles: %v, write: %t, admin: %t, grant: %s",
+		g.User, g.Tenant, g.Roles, g.Write, g.Admin, whole)
 }
 
 func (g *Grant) hasExpired(now time.Time) bool {
@@ -80,8 +105,6 @@ func (c *Catalog) CreateKey(ctx context.Context, by *identity.Principal, grant G
 	if grant.hasExpired(time.Now()) {
 		return nil, AlreadyExpired(grant.ExpiresAt)
 	}
-	detail := fmt.Sprintf("user: %s, tenant: %s, roles: %v, write: %t, admin: %t",
-		grant.User, grant.Tenant, grant.Roles, grant.Write, grant.Admin)
 
 	return retryFor(ctx, func() (*NewKey, error) {
 		id, token := identity.NewKeyToken()
@@ -94,7 +117,7 @@ func (c *Catalog) CreateKey(ctx context.Context, by *identity.Principal, grant G
 
 		var tx transaction
 		create(&tx, bearerKey(id), storedKey{Key: key, Hash: identity.Hash(token)})
-		if err := c.commit(ctx, &tx, newEvent(by, "key.create", id, detail)); err != nil {
+		if err := c.commit(ctx, &tx, grant.event(by, "key.create", id)); err != nil {
 			return nil, err
 		}
 		return &NewKey{Key: key, Token: token}, nil
@@ -113,7 +136,13 @@ func (c *Catalog) RevokeKey(ctx context.Context, by *identity.Principal, id stri
 	if !identity.ValidKeyID(id) {
 		return refusal.New(refusal.NotFound, "there is no such key: give its id, not its token")
 	}
-	return c.remove(ctx, by, "key.revoke", bearerKey(id))
+	return c.remove(ctx, bearerKey(id), func(it store.Item) Event {
+		key, err := store.Decode[storedKey](it)
+		if err != nil {
+			return newEvent(by, "key.revoke", id, "")
+		}
+		return key.event(by, "key.revoke", id)
+	})
 }
 
 // Keys lists the keys.
@@ -178,6 +207,7 @@ func principalOfKey(it store.Item, token string) (*identity.Principal, error) {
 		Claims:    key.Claims,
 		Write:     key.Write,
 		Admin:     key.Admin,
+		Scope:     (*identity.Scope)(key.Scope),
 		Tools:     key.Tools,
 		PerMinute: key.PerMinute,
 		KeyID:     it.Sort,

@@ -10,6 +10,7 @@ const (
 	hostPartition    = "host"
 	versionPartition = "version"
 	toolPartition    = "tool"
+	handPartition    = "by_hand"
 	keyPartition     = "key"
 	eventPartition   = "event"
 )
@@ -24,6 +25,11 @@ func hostKey(host string) store.Key {
 
 func toolKey(name string) store.Key {
 	return store.Key{Partition: toolPartition, Sort: name}
+}
+
+// handKey is where the places lie that a tool's name has had by hand.
+func handKey(name string) store.Key {
+	return store.Key{Partition: handPartition, Sort: name}
 }
 
 // bearerKey is the store.Key of the item that holds a caller's Key.

@@ -174,7 +174,7 @@ func (c *Catalog) liveTools(ctx context.Context) ([]*Tool, error) {
 			continue
 		}
 		if m.isMapped() {
-			tools = append(tools, &Tool{Name: it.Sort, Target: m.Target})
+			tools = append(tools, newTool(it.Sort, m))
 		}
 	}
 

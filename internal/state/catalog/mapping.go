@@ -44,9 +44,9 @@ func (t *Target) sameAs(other *Target) bool {
 		slices.Equal(t.Endpoints, other.Endpoints)
 }
 
-// isLiveUnder reports whether the target can be called, given its version. The version is nil if it
-// is absent.
-func (t *Target) isLiveUnder(v *Version) bool {
+// isPublishedUnder reports whether the target's content may run, given its version. The version is nil if
+// it is absent.
+func (t *Target) isPublishedUnder(v *Version) bool {
 	return v != nil && v.Status == Published && v.Digest == t.Digest
 }
 
@@ -55,6 +55,8 @@ func (t *Target) isLiveUnder(v *Version) bool {
 type mapping struct {
 	Target
 	State mappingState `json:"state"`
+	// Disabled keeps the name off, in every state, until an admin enables it.
+	Disabled bool `json:"disabled,omitzero"`
 }
 
 type mappingState string
@@ -64,8 +66,7 @@ const (
 	mapped mappingState = "mapped"
 	// unmapped is a name that an admin has taken away.
 	unmapped mappingState = "unmapped"
-	// dropped is a name whose operation an activated version lacks. Activating the version that it had
-	// before maps it again.
+	// dropped is a name that an activation has taken away. A rollback maps it again.
 	dropped mappingState = "dropped"
 )
 
@@ -96,14 +97,16 @@ func (m *mapping) isWellFormed() bool {
 	return m.Service != "" && hasHosts && knownState
 }
 
-// putMapped maps a name, whose item is given as it was read, to a target that has its checksum.
-func putMapped(tx *transaction, read store.Item, target *Target) {
-	next := put(tx, read, mapping{Target: *target, State: mapped})
-	next.Rev += checksumMark + target.checksum
+// putMapping replaces a name's item, which is given as it was read.
+func putMapping(tx *transaction, read store.Item, m mapping) {
+	next := put(tx, read, m)
+	if m.State == mapped && m.checksum != "" {
+		next.Rev += checksumMark + m.checksum
+	}
 }
 
 // nameTaken explains why a name cannot be mapped. Its holder is nil if the name's item is damaged.
-func nameTaken(name string, holder *mapping) error {
+func nameTaken(name string, holder *mapping) *refusal.Error {
 	switch {
 	case holder == nil:
 		return refusal.New(refusal.NameTaken, "the tool %s is damaged; unmap it first", name)
@@ -115,10 +118,7 @@ func nameTaken(name string, holder *mapping) error {
 	}
 }
 
-func requireMappable(c *contract.Contract) error {
-	if c.Mappable() {
-		return nil
-	}
+func notMappable(c *contract.Contract) *refusal.Error {
 	return refusal.New(refusal.SchemaNotObject,
 		"the input_schema of %s must have type: object at its root", c.Operation.ID)
 }

@@ -12,6 +12,13 @@ type Window struct {
 	After string
 	// Limit is the most items that the page may hold. It must be at least 1.
 	Limit int
+	// Services, unless it is nil, keeps only the versions, tools or events of the services that it accepts.
+	// It is asked about "" for an item that belongs to none.
+	Services func(service string) bool
+}
+
+func (w Window) shows(service string) bool {
+	return w.Services == nil || w.Services(service)
 }
 
 // Page is a part of a list.
@@ -20,6 +27,9 @@ type Page[T any] struct {
 	// Next is the After of the following page, or "" at the end.
 	Next string
 }
+
+// maxBatch bounds how far the requests of readPage grow while it passes over items.
+const maxBatch = 1000
 
 // readPage reads the first limit values of a range. It passes over the items for which decode gives
 // nil, and logs and passes over those for which it gives an error.
@@ -67,5 +77,6 @@ func readPage[T any](
 		} else {
 			rest.After = lastRead
 		}
+		rest.Limit = min(4*rest.Limit, maxBatch)
 	}
 }

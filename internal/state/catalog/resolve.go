@@ -64,6 +64,9 @@ func (c *Catalog) Resolve(
 			c.lastTargets.Remove(name)
 			return principal, &Resolution{WhyNotLive: "the name is not mapped"}, nil
 		}
+		if m.Disabled {
+			return principal, &Resolution{Target: &m.Target, WhyNotLive: "the tool is disabled"}, nil
+		}
 		if guess != nil && guess.sameAs(&m.Target) && guess.checksum == m.checksum {
 			return principal, c.resolveIfLive(guess, toolDamage, cached, items), nil
 		}
@@ -97,7 +100,7 @@ func (c *Catalog) resolveIfLive(
 
 	versionItem := items.at(versionKey(target.Ref))
 	v, err := decodeVersion(versionItem)
-	isLive := target.isLiveUnder(v)
+	isLive := target.isPublishedUnder(v)
 	switch {
 	case !isLive && seemsStopped(versionItem):
 		return &Resolution{Target: target, WhyNotLive: "its version is not published"}
@@ -142,11 +145,7 @@ func (c *Catalog) resolveContent(
 
 // ResolveOperation finds an operation of a version in any status, for an admin's trial. The
 // resolution always has a Contract.
-func (c *Catalog) ResolveOperation(ctx context.Context, ref Ref, operation string) (*Resolution, error) {
-	v, err := c.Version(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
+func (c *Catalog) ResolveOperation(ctx context.Context, v *Version, operation string) (*Resolution, error) {
 	read, err := c.readContent(ctx, v)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,8 @@ func TestMembersOfStoredItems(t *testing.T) {
 				"created_at created_by published_at published_by",
 		},
 		{item: reflect.TypeFor[Host](), members: "host private http"},
-		{item: reflect.TypeFor[mapping](), members: "service version operation digest hosts(host http) state"},
+		{item: reflect.TypeFor[mapping](), members: "service version operation digest hosts(host http) state disabled"},
+		{item: reflect.TypeFor[handHistory](), members: "places(version operation)"},
 		{item: reflect.TypeFor[Event](), members: "id time actor action target detail"},
 		{
 			item: reflect.TypeFor[storedContract](),
@@ -44,7 +45,7 @@ func TestMembersOfStoredItems(t *testing.T) {
 		{
 			item: reflect.TypeFor[storedKey](),
 			members: "id user tenant roles claims write admin tools per_minute expires_at " +
-				"created_at created_by hash",
+				"scope(services hosts secrets read_only) created_at created_by hash",
 		},
 	}
 	for _, test := range tests {
@@ -63,14 +64,14 @@ func membersOf(item reflect.Type) string {
 		if slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, inner.Kind()) {
 			inner = inner.Elem()
 		}
-		isContractStruct := inner.Kind() == reflect.Struct && strings.HasSuffix(inner.PkgPath(), "/contract")
+		isOurs := strings.HasSuffix(inner.PkgPath(), "/contract") || strings.HasSuffix(inner.PkgPath(), "/catalog")
 
 		switch {
 		case !field.IsExported():
 			// It is not stored.
 		case field.Anonymous:
 			members = append(members, membersOf(inner))
-		case isContractStruct:
+		case isOurs && inner.Kind() == reflect.Struct:
 			members = append(members, name+"("+membersOf(inner)+")")
 		default:
 			members = append(members, name)
@@ -94,6 +95,7 @@ func TestOnlyAContractThatUsesSomethingNewGetsTheSecondFormat(t *testing.T) {
 			operation: `path: "/{id}", params: {id: {encode_slash: true}}`,
 			want:      store.SecondFormat,
 		},
+		{name: "an audit of everything", operation: `audit: ["*"]`, want: store.SecondFormat},
 		{name: "the style json", operation: `params: {id: {style: json}}`, want: store.SecondFormat},
 	}
 	for _, test := range tests {

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 
-	"toolgate/internal/base/identity"
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
@@ -13,14 +12,26 @@ import (
 type Tool struct {
 	Name string
 	Target
-	// Live is whether its version is published.
-	Live bool
+	// Live is whether it can be called: its version is published, and it is not disabled.
+	Live     bool
+	Disabled bool
 	// Damaged is whether its item cannot be read. Such a tool has no Target, and is shown so that an
 	// admin can unmap it.
 	Damaged bool
 
 	// version is set together with Live. It is nil if the version is absent or damaged.
 	version *Version
+}
+
+// newTool leaves Live unset.
+func newTool(name string, m *mapping) *Tool {
+	return &Tool{Name: name, Target: m.Target, Disabled: m.Disabled}
+}
+
+// setVersion takes nil for a version that is absent or damaged.
+func (t *Tool) setVersion(v *Version) {
+	t.version = v
+	t.Live = t.isPublishedUnder(v) && !t.Disabled
 }
 
 // toolOf returns the tool in an item, with Live not yet set. It returns nil if the name is not mapped.
@@ -30,7 +41,7 @@ func toolOf(it store.Item) *Tool {
 	case err != nil:
 		return &Tool{Name: it.Sort, Damaged: true}
 	case m.isMapped():
-		return &Tool{Name: it.Sort, Target: m.Target}
+		return newTool(it.Sort, m)
 	default:
 		return nil
 	}
@@ -40,7 +51,11 @@ func toolOf(it store.Item) *Tool {
 func (c *Catalog) Tools(ctx context.Context, w Window) (Page[Tool], error) {
 	tools := store.Range{Partition: toolPartition, After: w.After}
 	page, err := readPage(ctx, c, tools, w.Limit, func(it store.Item) (*Tool, error) {
-		return toolOf(it), nil
+		tool := toolOf(it)
+		if tool == nil || !w.shows(tool.Service) {
+			return nil, nil
+		}
+		return tool, nil
 	})
 	if err != nil {
 		return Page[Tool]{}, err
@@ -57,22 +72,47 @@ func (c *Catalog) Tool(ctx context.Context, name string) (*Tool, error) {
 	return tool, c.markLive(ctx, []*Tool{tool})
 }
 
+// ServiceOf returns the service that a name belongs to, whether or not it is mapped now. It returns "" if the
+// name's item is damaged.
+func (c *Catalog) ServiceOf(ctx context.Context, name string) (string, error) {
+	it, err := c.readNameItem(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	m, _ := decodeMapping(it) // A damaged item gives nil.
+	if m == nil {
+		return "", nil
+	}
+	return m.Service, nil
+}
+
 // readTool also returns the tool's item, for a change to depend on.
 func (c *Catalog) readTool(ctx context.Context, name string) (*Tool, store.Item, error) {
-	notFound := refusal.New(refusal.NotFound, "there is no tool %.80q", name)
-	if !contract.ValidToolName(name) {
-		return nil, store.Item{}, notFound
-	}
-
-	it, err := c.get(ctx, toolKey(name))
+	it, err := c.readNameItem(ctx, name)
 	if err != nil {
 		return nil, store.Item{}, err
 	}
 	tool := toolOf(it)
 	if tool == nil {
-		return nil, store.Item{}, notFound
+		return nil, store.Item{}, noSuchTool(name)
 	}
 	return tool, it, nil
+}
+
+// readNameItem returns the item of a name that is or was mapped.
+func (c *Catalog) readNameItem(ctx context.Context, name string) (store.Item, error) {
+	if !contract.ValidToolName(name) {
+		return store.Item{}, noSuchTool(name)
+	}
+	it, err := c.get(ctx, toolKey(name))
+	if err == nil && !it.Exists() {
+		return store.Item{}, noSuchTool(name)
+	}
+	return it, err
+}
+
+func noSuchTool(name string) error {
+	return refusal.New(refusal.NotFound, "there is no tool %.80q", name)
 }
 
 // markLive sets each tool's Live.
@@ -100,101 +140,7 @@ func (c *Catalog) markLive(ctx context.Context, tools []*Tool) error {
 		versions[it.Key] = v
 	}
 	for _, tool := range tools {
-		tool.version = versions[versionKey(tool.Ref)]
-		tool.Live = tool.isLiveUnder(tool.version)
+		tool.setVersion(versions[versionKey(tool.Ref)])
 	}
 	return nil
-}
-
-// MapTool gives a name to an operation of a published version. The operation may be "" if the
-// version has only one.
-func (c *Catalog) MapTool(
-	ctx context.Context,
-	by *identity.Principal,
-	name string,
-	ref Ref,
-	operation string,
-) (*Tool, error) {
-	if !contract.ValidToolName(name) {
-		return nil, refusal.New(refusal.InvalidName,
-			"%.80q is not a tool name: use at most 64 of a-z, 0-9 and _, starting with a letter", name)
-	}
-	if ref.Service == "" || ref.Version == "" {
-		return nil, refusal.New(refusal.InvalidVersion, "service and version are both required")
-	}
-
-	return retryFor(ctx, func() (*Tool, error) {
-		v, versionItem, err := c.readVersion(ctx, ref)
-		if err != nil {
-			return nil, err
-		}
-		target, err := c.mappableTarget(ctx, v, operation)
-		if err != nil {
-			return nil, err
-		}
-		nameItem, err := c.readFreeName(ctx, name, ref.Service)
-		if err != nil {
-			return nil, err
-		}
-
-		var tx transaction
-		putMapped(&tx, nameItem, target)
-		tx.requireUnchanged(versionItem)
-		tx.forceRevision()
-		event := newEvent(by, "tool.map", name, ref.String()+" "+target.Operation)
-		return &Tool{Name: name, Target: *target, Live: true}, c.commit(ctx, &tx, event)
-	})
-}
-
-// mappableTarget finds an operation, and refuses one that cannot be a tool.
-func (c *Catalog) mappableTarget(ctx context.Context, v *Version, operation string) (*Target, error) {
-	if err := v.requirePublished(); err != nil {
-		return nil, err
-	}
-	read, err := c.readContent(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	target, err := read.findOperation(operation)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := read.contract(target.Operation)
-	if err != nil {
-		return nil, err
-	}
-	return target, requireMappable(&stored.Contract)
-}
-
-// readFreeName returns the item of a name that a service may map: one that was never used, or one of
-// the service's own that is not mapped now.
-func (c *Catalog) readFreeName(ctx context.Context, name, service string) (store.Item, error) {
-	it, err := c.get(ctx, toolKey(name))
-	if err != nil || !it.Exists() {
-		return it, err
-	}
-	holder, err := decodeMapping(it)
-	if err != nil || holder.isMapped() || holder.Service != service {
-		return store.Item{}, nameTaken(name, holder)
-	}
-	return it, nil
-}
-
-// UnmapTool stops a tool. Its name stays its service's, unless the tool was damaged.
-func (c *Catalog) UnmapTool(ctx context.Context, by *identity.Principal, name string) error {
-	return retry(ctx, func() error {
-		tool, it, err := c.readTool(ctx, name)
-		if err != nil {
-			return err
-		}
-
-		var tx transaction
-		if tool.Damaged {
-			tx.delete(it)
-		} else {
-			put(&tx, it, mapping{Target: tool.Target, State: unmapped})
-		}
-		tx.forceRevision()
-		return c.commit(ctx, &tx, newEvent(by, "tool.unmap", name, ""))
-	})
 }

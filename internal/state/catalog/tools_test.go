@@ -42,7 +42,7 @@ func TestMapTool(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t)
 			f.goLive("s@1", "get=s_get", "list=retired")
-			f.must(f.UnmapTool(t.Context(), root, "retired"))
+			f.unmap("retired")
 			f.publish("other@1", "get")
 			f.save(document("s@draft", "get"))
 			before := f.live()
@@ -86,8 +86,26 @@ func TestActivation(t *testing.T) {
 		{
 			name:       "the document gives a name to another operation",
 			operations: []string{"get=s_list", "list"},
-			changed:    "mapped [] moved [by_hand s_get s_list] unmapped []",
-			live:       "by_hand=s@2/list s_get=s@2/get s_list=s@2/get",
+			changed:    "mapped [] moved [by_hand s_list] unmapped [s_get]",
+			live:       "by_hand=s@2/list s_list=s@2/get",
+		},
+		{
+			name:       "a tool is deleted, and its operation stays",
+			operations: []string{"get=s_get", "list"},
+			changed:    "mapped [] moved [by_hand s_get] unmapped [s_list]",
+			live:       "by_hand=s@2/list s_get=s@2/get",
+		},
+		{
+			name:       "the tools are renamed",
+			operations: []string{"get=s_read", "list=s_find"},
+			changed:    "mapped [s_find s_read] moved [by_hand] unmapped [s_get s_list]",
+			live:       "by_hand=s@2/list s_find=s@2/list s_read=s@2/get",
+		},
+		{
+			name:       "the document takes over a name that was mapped by hand",
+			operations: []string{"get=by_hand", "list=s_list"},
+			changed:    "mapped [] moved [by_hand s_list] unmapped [s_get]",
+			live:       "by_hand=s@2/get s_list=s@2/list",
 		},
 		{
 			name:       "a name that an admin took away stays away",
@@ -104,7 +122,7 @@ func TestActivation(t *testing.T) {
 			f.goLive("s@1", "get=s_get", "list=s_list")
 			f.must(f.mapTool("by_hand", "s@1", "list"))
 			if test.unmapFirst != "" {
-				f.must(f.UnmapTool(t.Context(), root, test.unmapFirst))
+				f.unmap(test.unmapFirst)
 			}
 			before := f.live()
 
@@ -176,7 +194,7 @@ func TestRepeatingAnActivationThatWasCutShortCompletesIt(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	var operations []string
-	for i := range namesPerCommit + 5 {
+	for i := range itemsPerCommit + 5 {
 		operations = append(operations, fmt.Sprintf("op%d=tool%d", i, i))
 	}
 	f.publish("s@1", operations...)

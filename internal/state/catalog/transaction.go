@@ -1,12 +1,12 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
 	"time"
 
-	"toolgate/internal/base/identity"
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/state/store"
 )
@@ -60,17 +60,29 @@ func (tx *transaction) forceRevision() {
 	tx.changes = append(tx.changes, store.Change{Key: revisionKey, Always: true, Put: &next})
 }
 
-// commit applies a transaction together with its event.
+// commit applies a transaction together with its event. The event also goes to the log, which keeps a copy
+// that whoever can write to the table cannot change.
 func (c *Catalog) commit(ctx context.Context, tx *transaction, event Event) error {
 	create(tx, eventKey(event.ID), event)
 	if tx.err != nil {
 		return tx.err
 	}
-	return c.table.Commit(ctx, tx.changes...)
+	if err := c.table.Commit(ctx, tx.changes...); err != nil {
+		return err
+	}
+
+	c.log.InfoContext(ctx, "event",
+		"event_id", event.ID,
+		"actor", event.Actor,
+		"action", event.Action,
+		"target", event.Target,
+		"detail", cmp.Or(event.loggedDetail, event.Detail),
+	)
+	return nil
 }
 
-// remove deletes an item on which nothing else depends.
-func (c *Catalog) remove(ctx context.Context, by *identity.Principal, action string, key store.Key) error {
+// remove deletes an item on which nothing else depends, with the event that describe makes of it.
+func (c *Catalog) remove(ctx context.Context, key store.Key, describe func(store.Item) Event) error {
 	return retry(ctx, func() error {
 		it, err := c.get(ctx, key)
 		if err != nil {
@@ -82,7 +94,7 @@ func (c *Catalog) remove(ctx context.Context, by *identity.Principal, action str
 
 		var tx transaction
 		tx.delete(it)
-		return c.commit(ctx, &tx, newEvent(by, action, key.Sort, ""))
+		return c.commit(ctx, &tx, describe(it))
 	})
 }
 

@@ -66,12 +66,27 @@ func (v *Version) event(by *identity.Principal, action string) Event {
 	return newEvent(by, action, v.String(), "digest: "+v.Digest)
 }
 
-func (v *Version) requirePublished() error {
+// RequirePublished refuses a version that is not published.
+func (v *Version) RequirePublished() error {
 	if v.Status == Published {
 		return nil
 	}
 	return refusal.New(refusal.VersionNotPublished,
 		"%s is not published (status: %s); publish it first", v.Ref, v.Status)
+}
+
+// RequireDigest refuses a version whose content has another digest. The digest "" stands for any.
+func (v *Version) RequireDigest(digest string) error {
+	if digest == "" || digest == v.Digest {
+		return nil
+	}
+	return refusal.New(refusal.DigestMismatch, "%s now has the digest %s; review it again", v.Ref, v.Digest)
+}
+
+// frozen is the refusal of new content for a version that has been published.
+func frozen(ref Ref) *refusal.Error {
+	return refusal.New(refusal.VersionFrozen,
+		"%s has been published, so its content cannot change; give the new content a new version", ref)
 }
 
 // Version returns one version.
@@ -108,7 +123,13 @@ func (c *Catalog) Versions(ctx context.Context, service string, w Window) (Page[
 		versions = versionsOf(service)
 	}
 	versions.After = max(versions.After, w.After)
-	return readPage(ctx, c, versions, w.Limit, decodeVersion)
+	return readPage(ctx, c, versions, w.Limit, func(it store.Item) (*Version, error) {
+		v, err := decodeVersion(it)
+		if err != nil || !w.shows(v.Service) {
+			return nil, err
+		}
+		return v, nil
+	})
 }
 
 // Saved is the outcome of SaveDraft.
@@ -149,8 +170,7 @@ func (c *Catalog) SaveDraft(ctx context.Context, by *identity.Principal, doc *co
 			return Saved{Version: old}, c.repairContent(ctx, by, old, doc)
 		}
 		if old != nil && old.Status != Draft {
-			return Saved{}, refusal.New(refusal.VersionFrozen,
-				"%s has been published, so its content cannot change; give the new content a new version", old.Ref)
+			return Saved{}, frozen(old.Ref)
 		}
 
 		// The content goes first, so that a draft that is cut short is invisible.
@@ -190,8 +210,8 @@ func (c *Catalog) Publish(ctx context.Context, by *identity.Principal, ref Ref, 
 		if err != nil {
 			return nil, err
 		}
-		if digest != "" && digest != v.Digest {
-			return nil, refusal.New(refusal.DigestMismatch, "%s now has the digest %s; review it again", ref, v.Digest)
+		if err := v.RequireDigest(digest); err != nil {
+			return nil, err
 		}
 		if _, err := c.readContent(ctx, v); err != nil {
 			return nil, err

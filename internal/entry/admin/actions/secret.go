@@ -5,26 +5,14 @@ import (
 	"time"
 
 	"toolgate/internal/contract"
-	"toolgate/internal/state/catalog"
 )
 
-// Published is a version that has been published, with any reason why its calls would fail.
-type Published struct {
-	Version  *catalog.Version
-	Warnings []contract.Finding
-}
-
-// secretCheckTimeout keeps a slow check from holding back the answer to a publish that has succeeded.
+// secretCheckTimeout keeps a slow check from holding back an answer that does not depend on it.
 const secretCheckTimeout = 3 * time.Second
 
-// secretWarnings says so if a version's secret cannot be read. That does not stop a publish, because the
+// secretWarnings says so if a document's secret cannot be read. That does not stop a publish, because the
 // secret may be stored afterwards.
-func (a *Actions) secretWarnings(ctx context.Context, version *catalog.Version) []contract.Finding {
-	doc, err := a.Catalog.Document(ctx, version)
-	if err != nil {
-		a.Log.ErrorContext(ctx, "a published version was not read again", "error", err)
-		return []contract.Finding{{Message: "whether its secret can be read was not checked, and the log says why"}}
-	}
+func (a *Actions) secretWarnings(ctx context.Context, doc *contract.Document) []contract.Finding {
 	if doc.Auth == nil {
 		return nil
 	}

@@ -21,7 +21,9 @@ func (a *Actions) Versions(
 	service string,
 	w catalog.Window,
 ) (catalog.Page[catalog.Version], error) {
-	return admin.DoFor(ctx, a.Guard, by, "version.list", func() (catalog.Page[catalog.Version], error) {
+	action := admin.Reading("version.list").In(service)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (catalog.Page[catalog.Version], error) {
+		w.Services = admin.VisibleServices(by)
 		return a.Catalog.Versions(ctx, service, w)
 	})
 }
@@ -34,7 +36,8 @@ type VersionDetail struct {
 
 // Version returns one version with its content.
 func (a *Actions) Version(ctx context.Context, by *identity.Principal, ref catalog.Ref) (*VersionDetail, error) {
-	return admin.DoFor(ctx, a.Guard, by, "version.read", func() (*VersionDetail, error) {
+	action := admin.Reading("version.read").In(ref.Service)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (*VersionDetail, error) {
 		version, err := a.Catalog.Version(ctx, ref)
 		if err != nil {
 			return nil, err
@@ -55,17 +58,29 @@ type Draft struct {
 
 // SaveDraft lints a service document, and stores it if it has no fault.
 func (a *Actions) SaveDraft(ctx context.Context, by *identity.Principal, source *jsontree.Value) (*Draft, error) {
-	return admin.DoFor(ctx, a.Guard, by, "version.draft", func() (*Draft, error) {
-		doc, report := lint.Parse(source)
-		if doc == nil {
-			return nil, InvalidDocument(report.Faults...)
+	return admin.DoFor(ctx, a.Guard, by, admin.Changing("version.draft"), func() (*Draft, error) {
+		doc, warnings, err := lintDocument(source)
+		if err != nil {
+			return nil, err
+		}
+		if err := requireDocumentInScope(by, doc); err != nil {
+			return nil, err
 		}
 		saved, err := a.Catalog.SaveDraft(ctx, by, doc)
 		if err != nil {
 			return nil, err
 		}
-		return &Draft{Saved: saved, Warnings: report.Warnings}, nil
+		return &Draft{Saved: saved, Warnings: warnings}, nil
 	})
+}
+
+// lintDocument returns a document with what lint warns of in it, or the refusal of its faults.
+func lintDocument(source *jsontree.Value) (*contract.Document, []contract.Finding, error) {
+	doc, report := lint.Parse(source)
+	if doc == nil {
+		return nil, nil, InvalidDocument(report.Faults...)
+	}
+	return doc, report.Warnings, nil
 }
 
 // InvalidDocument is the refusal of a service document. There must be at least one fault.
@@ -77,9 +92,16 @@ func InvalidDocument(faults ...contract.Finding) error {
 
 // DeleteDraft removes a version that was never published.
 func (a *Actions) DeleteDraft(ctx context.Context, by *identity.Principal, ref catalog.Ref) error {
-	return a.Do(ctx, by, "version.delete", func() error {
+	action := admin.Changing("version.delete").In(ref.Service)
+	return a.Do(ctx, by, action, func() error {
 		return a.Catalog.DeleteDraft(ctx, by, ref)
 	})
+}
+
+// Published is a version that has been published, with any reason why its calls would fail.
+type Published struct {
+	Version  *catalog.Version
+	Warnings []contract.Finding
 }
 
 // Publish approves a version. Unless digest is "", it approves only the content with that digest.
@@ -89,13 +111,49 @@ func (a *Actions) Publish(
 	ref catalog.Ref,
 	digest string,
 ) (*Published, error) {
-	return admin.DoFor(ctx, a.Guard, by, "version.publish", func() (*Published, error) {
-		version, err := a.Catalog.Publish(ctx, by, ref, digest)
+	action := admin.Changing("version.publish").In(ref.Service)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (*Published, error) {
+		version, err := a.Catalog.Version(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
-		return &Published{Version: version, Warnings: a.secretWarnings(ctx, version)}, nil
+		doc, err := a.checkPublish(ctx, by, version, digest)
+		if err != nil {
+			return nil, err
+		}
+
+		// The checks hold for this content in this status, and either may have changed since.
+		if version.Status != catalog.Published {
+			version, err = a.Catalog.Publish(ctx, by, ref, version.Digest)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return &Published{Version: version, Warnings: a.secretWarnings(ctx, doc)}, nil
 	})
+}
+
+// checkPublish returns the content of a version that an admin may publish.
+func (a *Actions) checkPublish(
+	ctx context.Context,
+	by *identity.Principal,
+	version *catalog.Version,
+	digest string,
+) (*contract.Document, error) {
+	if a.mustLeaveToAnother(by, version) {
+		return nil, leaveToAnother(version)
+	}
+	if err := a.requireReviewedDigest(digest); err != nil {
+		return nil, err
+	}
+	if err := version.RequireDigest(digest); err != nil {
+		return nil, err
+	}
+	doc, err := a.Catalog.Document(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	return doc, requireDocumentInScope(by, doc)
 }
 
 // Activate makes a published version the one behind its service's tools.
@@ -106,7 +164,11 @@ func (a *Actions) Activate(
 	allowBreaking bool,
 ) (*catalog.Activation, error) {
 	check := catalog.BreakCheck{Find: findBreaks, Skip: allowBreaking}
-	return admin.DoFor(ctx, a.Guard, by, "version.activate", func() (*catalog.Activation, error) {
+	action := admin.Changing("version.activate").In(ref.Service)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (*catalog.Activation, error) {
+		if err := a.requirePublishedInScope(ctx, by, ref); err != nil {
+			return nil, err
+		}
 		return a.Catalog.Activate(ctx, by, ref, check)
 	})
 }
@@ -123,14 +185,31 @@ func findBreaks(from, to *contract.Contract) []string {
 }
 
 // Try runs an operation in someone else's name, or in the admin's own if the trial names no user.
-func (a *Actions) Try(ctx context.Context, by *identity.Principal, trial gateway.Trial) (*gateway.Outcome, error) {
-	return admin.DoFor(ctx, a.Guard, by, "version.try", func() (*gateway.Outcome, error) {
+func (a *Actions) Try(
+	ctx context.Context,
+	by *identity.Principal,
+	ref catalog.Ref,
+	trial gateway.Trial,
+) (*gateway.Outcome, error) {
+	action := admin.Changing("version.try").In(ref.Service)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (*gateway.Outcome, error) {
 		if trial.As.User == "" {
 			trial.As.User = by.Name()
 		}
 		if err := identity.CheckPersona(trial.As); err != nil {
 			return nil, refusal.New(refusal.InvalidRequest, "as: %v", err)
 		}
-		return a.Gateway.Try(ctx, by, &trial)
+
+		version, err := a.Catalog.Version(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		if a.mustLeaveToAnother(by, version) {
+			return nil, leaveToAnother(version)
+		}
+		if err := a.requireVersionInScope(ctx, by, version); err != nil {
+			return nil, err
+		}
+		return a.Gateway.Try(ctx, by, version, &trial)
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"toolgate/internal/state/catalog"
 )
 
-// This file holds the routes of hosts, tools and keys.
+// This file holds the routes of hosts and keys.
 
 // deleteAction is an action that removes the thing with a name.
 type deleteAction func(ctx context.Context, by *identity.Principal, name string) error
@@ -48,52 +48,6 @@ func (rt routes) removeHost(r *adminapi.Request) (adminapi.Reply, error) {
 
 func wireHost(host *catalog.Host) wire.Host {
 	return wire.Host(*host)
-}
-
-func (rt routes) listTools(r *adminapi.Request) (adminapi.Reply, error) {
-	return serveList(r, rt.actions.Tools, wireTool)
-}
-
-func (rt routes) getTool(r *adminapi.Request) (adminapi.Reply, error) {
-	tool, err := rt.actions.Tool(r.Context(), r.Admin, r.PathValue("name"))
-	if err != nil {
-		return adminapi.Reply{}, err
-	}
-	return adminapi.OK(wireTool(tool))
-}
-
-func (rt routes) mapTool(r *adminapi.Request) (adminapi.Reply, error) {
-	body, err := decodeBody[wire.ToolRequest](r)
-	if err != nil {
-		return adminapi.Reply{}, err
-	}
-	tool, err := rt.actions.MapTool(r.Context(), r.Admin, body.Name, catalog.Ref(body.Ref), body.Operation)
-	if err != nil {
-		return adminapi.Reply{}, err
-	}
-	return adminapi.Created(wireTool(tool))
-}
-
-func (rt routes) unmapTool(r *adminapi.Request) (adminapi.Reply, error) {
-	return serveDelete(r, rt.actions.UnmapTool, r.PathValue("name"))
-}
-
-func wireTool(tool *catalog.Tool) wire.Tool {
-	return wire.Tool{
-		Name:    tool.Name,
-		Target:  wireTarget(tool.Target),
-		Live:    tool.Live,
-		Damaged: tool.Damaged,
-	}
-}
-
-func wireTarget(target catalog.Target) wire.Target {
-	return wire.Target{
-		Ref:       wire.Ref(target.Ref),
-		Operation: target.Operation,
-		Digest:    target.Digest,
-		Hosts:     target.Endpoints,
-	}
 }
 
 func (rt routes) listKeys(r *adminapi.Request) (adminapi.Reply, error) {
@@ -147,6 +101,7 @@ func storedGrant(grant wire.Grant) catalog.Grant {
 		Tools:     grant.Tools,
 		PerMinute: grant.PerMinute,
 		ExpiresAt: grant.ExpiresAt,
+		Scope:     (*catalog.Scope)(grant.Scope),
 	}
 }
 
@@ -158,5 +113,6 @@ func wireGrant(grant catalog.Grant) wire.Grant {
 		Tools:     grant.Tools,
 		PerMinute: grant.PerMinute,
 		ExpiresAt: grant.ExpiresAt,
+		Scope:     (*wire.Scope)(grant.Scope),
 	}
 }

@@ -17,9 +17,30 @@ import (
 // This file holds the routes that show what has happened and what is live.
 
 func (rt routes) listEvents(r *adminapi.Request) (adminapi.Reply, error) {
-	return serveList(r, rt.actions.Events, func(event *catalog.Event) wire.Event {
-		return wire.Event(*event)
-	})
+	query, err := readListQuery(r, "since")
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	since, err := timeFilter(query.filters, "since")
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	page, err := rt.actions.Events(r.Context(), r.Admin, since, query.window)
+	if err != nil {
+		return adminapi.Reply{}, err
+	}
+	return adminapi.OK(wireList(page.Items, page.Next, wireEvent))
+}
+
+func wireEvent(event *catalog.Event) wire.Event {
+	return wire.Event{
+		ID:     event.ID,
+		Time:   event.Time,
+		Actor:  event.Actor,
+		Action: event.Action,
+		Target: event.Target,
+		Detail: event.Detail,
+	}
 }
 
 func (rt routes) getCall(r *adminapi.Request) (adminapi.Reply, error) {
@@ -31,7 +52,8 @@ func (rt routes) getCall(r *adminapi.Request) (adminapi.Reply, error) {
 }
 
 func (rt routes) listCalls(r *adminapi.Request) (adminapi.Reply, error) {
-	query, err := readListQuery(r, "tool", "user", "tenant", "code", "subject", "since", "until")
+	query, err := readListQuery(r,
+		"service", "tool", "user", "tenant", "email", "client", "code", "subject", "since", "until")
 	if err != nil {
 		return adminapi.Reply{}, err
 	}
@@ -56,6 +78,8 @@ func wireCall(record *audit.Record) wire.Call {
 		User:           record.User,
 		Tenant:         record.Tenant,
 		KeyID:          record.KeyID,
+		Email:          record.Email,
+		Client:         record.Client,
 		Admin:          record.Admin,
 		Tool:           record.Tool,
 		Service:        record.Service,
@@ -90,7 +114,10 @@ func callFilter(query url.Values) (audit.Filter, error) {
 
 	return audit.Filter{
 		Tool:    query.Get("tool"),
+		Service: query.Get("service"),
 		User:    query.Get("user"),
+		Email:   query.Get("email"),
+		Client:  query.Get("client"),
 		Tenant:  query.Get("tenant"),
 		Code:    code,
 		Subject: query.Get("subject"),

@@ -15,14 +15,20 @@ type routes struct {
 
 // New returns the handler of every admin route.
 func New(all *actions.Actions) http.Handler {
+	return adminapi.Handler(all.Guard, Table(all))
+}
+
+// Table returns every admin route, by its pattern.
+func Table(all *actions.Actions) map[string]adminapi.Route {
 	rt := routes{actions: all}
 	const version = adminapi.VersionPath
 
-	return adminapi.Handler(all.Guard, map[string]adminapi.Route{
+	return map[string]adminapi.Route{
 		"GET /admin/hosts":           rt.listHosts,
 		"PUT /admin/hosts/{host}":    rt.allowHost,
 		"DELETE /admin/hosts/{host}": rt.removeHost,
 
+		"POST /admin/plan":              rt.plan,
 		"GET /admin/versions":           rt.listVersions,
 		"POST /admin/versions":          rt.saveDraft,
 		"GET " + version:                rt.getVersion,
@@ -32,10 +38,12 @@ func New(all *actions.Actions) http.Handler {
 		"POST " + version + "/try":      rt.try,
 		adminapi.UnpublishPattern:       adminapi.Unpublish(all.Guard),
 
-		"GET /admin/tools":           rt.listTools,
-		"POST /admin/tools":          rt.mapTool,
-		"GET /admin/tools/{name}":    rt.getTool,
-		"DELETE /admin/tools/{name}": rt.unmapTool,
+		"GET /admin/tools":                 rt.listTools,
+		"POST /admin/tools":                rt.mapTool,
+		"GET /admin/tools/{name}":          rt.getTool,
+		"DELETE /admin/tools/{name}":       rt.unmapTool,
+		"POST /admin/tools/{name}/disable": rt.disableTool,
+		"POST /admin/tools/{name}/enable":  rt.enableTool,
 
 		"GET /admin/keys":         rt.listKeys,
 		"POST /admin/keys":        rt.createKey,
@@ -45,5 +53,5 @@ func New(all *actions.Actions) http.Handler {
 		"GET /admin/calls/{trace_id}": rt.getCall,
 		"GET /admin/events":           rt.listEvents,
 		"GET /admin/manifest":         rt.manifest,
-	})
+	}
 }

@@ -131,6 +131,7 @@ func (rt routes) activate(r *adminapi.Request) (adminapi.Reply, error) {
 		Mapped:   activation.Mapped,
 		Moved:    activation.Moved,
 		Unmapped: activation.Unmapped,
+		Disabled: activation.Disabled,
 	})
 }
 
@@ -139,8 +140,7 @@ func (rt routes) try(r *adminapi.Request) (adminapi.Reply, error) {
 	if err != nil {
 		return adminapi.Reply{}, err
 	}
-	outcome, err := rt.actions.Try(r.Context(), r.Admin, gateway.Trial{
-		Version:   r.Ref(),
+	outcome, err := rt.actions.Try(r.Context(), r.Admin, r.Ref(), gateway.Trial{
 		Operation: body.Operation,
 		Arguments: body.Arguments,
 		As:        body.As,

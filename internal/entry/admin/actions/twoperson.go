@@ -1,0 +1,56 @@
+package actions
+
+import (
+	"context"
+
+	"toolgate/internal/base/identity"
+	"toolgate/internal/base/refusal"
+	"toolgate/internal/state/catalog"
+)
+
+// This file holds the rules that apply while Actions.TwoPerson is set. Without it, each allows everything.
+
+func needsSecondPerson(format string, args ...any) *refusal.Error {
+	return refusal.New(refusal.SecondPersonRequired, format, args...)
+}
+
+// mustLeaveToAnother reports whether an admin stored a version that no other has published yet.
+func (a *Actions) mustLeaveToAnother(by *identity.Principal, v *catalog.Version) bool {
+	return a.TwoPerson && v.Status != catalog.Published && by.IsPersonNamed(v.CreatedBy)
+}
+
+// leaveToAnother is the refusal that goes with mustLeaveToAnother.
+func leaveToAnother(v *catalog.Version) *refusal.Error {
+	return needsSecondPerson("whoever stores a version cannot publish it, nor try it until it is published; "+
+		"ask another admin to review it and run `toolgate publish %s --digest %s`", v.Ref, v.Digest)
+}
+
+// requireReviewedDigest refuses to approve whatever a draft holds at this moment, since its author could have
+// replaced it after the review.
+func (a *Actions) requireReviewedDigest(digest string) error {
+	if a.TwoPerson && digest == "" {
+		return needsSecondPerson("with two persons, publishing must give the digest of the content that was reviewed")
+	}
+	return nil
+}
+
+// requireRoot keeps an admin from what would let them do without a second person.
+func (a *Actions) requireRoot(by *identity.Principal, what string) error {
+	if a.TwoPerson && !by.IsRoot {
+		return needsSecondPerson("with two persons, only the root token %s", what)
+	}
+	return nil
+}
+
+// requireReviewedTool refuses to make a tool of an operation that two persons have not approved as one.
+func (a *Actions) requireReviewedTool(ctx context.Context, ref catalog.Ref, operation string) error {
+	if !a.TwoPerson {
+		return nil
+	}
+	isTool, err := a.Catalog.IsActiveTool(ctx, ref, operation)
+	if err != nil || isTool {
+		return err
+	}
+	return needsSecondPerson("with two persons, only an operation that has a `tool:` in the active version can " +
+		"be mapped; give it one in a new version")
+}

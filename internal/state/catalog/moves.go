@@ -1,0 +1,205 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"toolgate/internal/base/refusal"
+	"toolgate/internal/contract"
+	"toolgate/internal/state/store"
+)
+
+// This file works out what activating a version does to each of its service's names. It changes nothing.
+
+// move is the change to one name.
+type move struct {
+	name string
+	// item is the name's item as it was read, and from its content. From is nil for a new name.
+	item store.Item
+	from *mapping
+	// to is the contract that the name will have. It is nil if the name is dropped.
+	to *contract.Contract
+	// target is where to lies. It is set, if to is, once the version's stored content is known.
+	target *Target
+
+	// hand is the name's history as it was read, and history what that will be.
+	hand    handItem
+	history handHistory
+}
+
+// isDisabled reports whether the name is off, which no move changes.
+func (m *move) isDisabled() bool {
+	return m.from != nil && m.from.Disabled
+}
+
+// staysIn reports whether the name is already mapped to the contract that it will have.
+func (m *move) staysIn(digest string) bool {
+	if m.to == nil || !m.from.isMapped() {
+		return false
+	}
+	return m.from.Digest == digest && m.from.Operation == m.to.Operation.ID
+}
+
+// namePlan is where a service's names should point once a document is active.
+type namePlan struct {
+	// moves has every name that is or will be mapped, in order.
+	moves []*move
+	// refusals says why the document cannot be activated. The names that they concern have no move.
+	refusals []*refusal.Error
+}
+
+func (c *Catalog) planNames(ctx context.Context, doc *contract.Document) (namePlan, error) {
+	contractOf := map[string]*contract.Contract{}
+	given := map[string]*contract.Contract{}
+	for i, op := range doc.Operations {
+		contractOf[op.ID] = doc.Contract(i)
+		if op.Tool != "" {
+			given[op.Tool] = contractOf[op.ID]
+		}
+	}
+
+	read, err := c.readNames(ctx, doc, given)
+	if err != nil {
+		return namePlan{}, err
+	}
+	if err := c.completeHistories(ctx, read.moves); err != nil {
+		return namePlan{}, err
+	}
+
+	plan := namePlan{refusals: read.refusals}
+	for _, m := range read.moves {
+		m.to = given[m.name]
+		if m.to == nil {
+			m.followByHand(doc.Version, contractOf)
+		}
+
+		switch {
+		case m.to != nil && !m.to.Mappable():
+			plan.refusals = append(plan.refusals, notMappable(m.to))
+		case m.to != nil || m.from.isMapped():
+			plan.moves = append(plan.moves, m)
+		}
+	}
+	return plan, nil
+}
+
+// followByHand finds the operation for a name that the version does not give. That is the one which it had
+// there by hand, so that a rollback is exact. Otherwise a name that is now mapped by hand follows its
+// operation. Any other name has none.
+func (m *move) followByHand(version string, contractOf map[string]*contract.Contract) {
+	operation := m.history.operationIn(version)
+	isByHand := m.from.isMapped() && m.history.has(&m.from.Target)
+	if operation == "" && isByHand {
+		operation = m.from.Operation
+	}
+
+	m.to = contractOf[operation]
+	if m.to != nil {
+		m.history = m.history.with(handPlace{Version: version, Operation: operation})
+	}
+}
+
+// readNames returns, in order and with no destination yet, the names that activating a document may concern:
+// those that it gives, and those of its service that are mapped or may come back.
+func (c *Catalog) readNames(
+	ctx context.Context,
+	doc *contract.Document,
+	given map[string]*contract.Contract,
+) (namePlan, error) {
+	toolItems, err := c.readPartition(ctx, toolPartition)
+	if err != nil {
+		return namePlan{}, err
+	}
+	handItems, err := c.readPartition(ctx, handPartition)
+	if err != nil {
+		return namePlan{}, err
+	}
+	for name := range given {
+		if !toolItems[name].Exists() {
+			toolItems[name] = store.Item{Key: toolKey(name)}
+		}
+	}
+
+	var plan namePlan
+	for _, name := range slices.Sorted(maps.Keys(toolItems)) {
+		it := toolItems[name]
+		current, _ := decodeMapping(it) // A damaged item gives nil, and so is no service's.
+		isOurs := current != nil && current.Service == doc.Name
+		isGiven := given[name] != nil
+		if isGiven && it.Exists() && !isOurs {
+			plan.refusals = append(plan.refusals, nameTaken(name, current))
+			continue
+		}
+		if !isGiven && !isOurs {
+			continue
+		}
+
+		historyItem := handItems[name]
+		historyItem.Key = handKey(name)
+		m := &move{name: name, item: it, from: current, hand: c.decodeHandItem(historyItem)}
+		m.history = m.hand.historyUnder(current)
+		if isGiven || m.mayFollowInto(doc.Version) {
+			plan.moves = append(plan.moves, m)
+		}
+	}
+	return plan, nil
+}
+
+// mayFollowInto rules out, without any further read, the names that are long gone.
+func (m *move) mayFollowInto(version string) bool {
+	if m.from.State == dropped {
+		return m.from.Version == version || m.history.operationIn(version) != ""
+	}
+	return m.from.State == mapped
+}
+
+// readPartition returns all of a partition's items, by their sort keys.
+func (c *Catalog) readPartition(ctx context.Context, partition string) (map[string]store.Item, error) {
+	items, err := c.table.Query(ctx, store.Range{Partition: partition})
+	if err != nil {
+		return nil, err
+	}
+	bySort := make(map[string]store.Item, len(items))
+	for _, it := range items {
+		bySort[it.Sort] = it
+	}
+	return bySort, nil
+}
+
+// FindBreaks describes each way in which going from one contract to another would break a caller. The new
+// contract is nil if the tool goes away. It is passed in so that the catalog, which every function links,
+// need not link the diff.
+type FindBreaks func(from, to *contract.Contract) []string
+
+// breaksOf compares each live tool with what it would become under the content with a digest.
+func (c *Catalog) breaksOf(
+	ctx context.Context,
+	moves []*move,
+	digest string,
+	find FindBreaks,
+) ([]contract.Finding, error) {
+	var tools []*Tool
+	becomes := map[string]*contract.Contract{}
+	for _, m := range moves {
+		if m.from.isMapped() && !m.staysIn(digest) {
+			tools = append(tools, newTool(m.name, m.from))
+			becomes[m.name] = m.to
+		}
+	}
+	if err := c.markLive(ctx, tools); err != nil {
+		return nil, err
+	}
+
+	var breaks []contract.Finding
+	err := c.eachContract(ctx, onlyLive(tools), func(tool *Tool, current *storedContract) {
+		for _, message := range find(&current.Contract, becomes[tool.Name]) {
+			breaks = append(breaks, contract.Finding{Place: tool.Name, Message: message})
+		}
+	})
+	slices.SortStableFunc(breaks, func(a, b contract.Finding) int {
+		return strings.Compare(a.Place, b.Place)
+	})
+	return breaks, err
+}
