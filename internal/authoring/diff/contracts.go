@@ -1,148 +1,125 @@
 package diff
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
+	"toolgate/internal/authoring/diff/finding"
+	"toolgate/internal/authoring/diff/schemadiff"
 	"toolgate/internal/contract"
 )
 
-// Contracts lists what changes for a tool that moves from one contract to another. If next is nil,
-// the tool has nowhere to move.
+// Contracts lists what changes for a tool that keeps its name and moves from one contract to another: first in
+// the service, then in the operation. Their id and tool are not compared. If next is nil, the tool has nowhere
+// to move.
 func Contracts(old, next *contract.Contract) []Change {
-	list := changeList{operation: old.Operation.ID}
 	if next == nil {
-		list.add(Breaks, "the tool is gone")
-		return list.changes
+		var r report
+		r.add(finding.Pair{Old: treeOf(&old.Operation)}, breaks, "the tool is gone")
+		return r.changes(old.Operation.ID)
 	}
 
-	oldOp := &old.Operation
-	nextOp := &next.Operation
-
-	list.compareEffects(old.Effect(), next.Effect())
-	list.compareHints(old, next)
-	list.compareRoles(old.Roles(), next.Roles())
-	list.compareArguments(old.InputSchema(), next.InputSchema())
-	list.compareParams(oldOp.Params, nextOp.Params)
-	list.compareResultFields(&oldOp.Result, &nextOp.Result)
-	list.compareResultLimits(old, next)
-	list.compareMaxText(oldOp.Result.MaxText, nextOp.Result.MaxText)
-	list.compareResultHeaders(&oldOp.Result, &nextOp.Result)
-	list.compareFailsIf(oldOp.Result.FailsIf, nextOp.Result.FailsIf)
-	list.comparePages(&oldOp.Result, &nextOp.Result)
-	list.compareAudits(old.Audit(), next.Audit())
-	list.compareInjects(old.Injects(), next.Injects())
-
-	if oldOp.Method != nextOp.Method || oldOp.Path != nextOp.Path {
-		list.add(Changes, "%s %s becomes %s %s", oldOp.Method, oldOp.Path, nextOp.Method, nextOp.Path)
-	}
-
-	// An operation that differs in a way which no rule above names must not look unchanged.
-	if len(list.changes) == 0 && !sameJSON(oldOp, nextOp) {
-		list.add(Changes, "its text, rules or examples differ")
-	}
-	return list.changes
+	service := newServiceDiff(&old.Service, &next.Service)
+	ofOperation := service.compareOperations(old, next)
+	return append(service.compare(), ofOperation...)
 }
 
-func (l *changeList) compareEffects(old, next contract.Effect) {
+// operationDiff compares two operations.
+type operationDiff struct {
+	report
+	old  side
+	next side
+	// written holds the two operations as JSON.
+	written finding.Pair
+}
+
+// side is one version of an operation.
+type side struct {
+	*contract.Compiled
+	// arguments says what a call may give.
+	arguments schemadiff.Shape
+}
+
+func compileSide(c *contract.Contract) (side, bool) {
+	compiled, err := contract.Compile(c)
+	if err != nil {
+		return side{}, false
+	}
+	return side{Compiled: compiled, arguments: schemadiff.NewShape(compiled.Input.Source)}, true
+}
+
+// compareOperations lists the changes between two operations of these services, but for their names.
+func (d *serviceDiff) compareOperations(old, next *contract.Contract) []Change {
+	written := finding.Pair{Old: treeOf(&old.Operation), Next: treeOf(&next.Operation)}
+	for _, name := range []string{"id", "tool"} {
+		written.Old.Delete(name)
+		written.Next.Delete(name)
+	}
+	if !written.Differs() && !d.concernsOperations() {
+		return nil
+	}
+
+	oldSide, oldCompiles := compileSide(old)
+	nextSide, nextCompiles := compileSide(next)
+	operation := &operationDiff{old: oldSide, next: nextSide, written: written}
+	if oldCompiles && nextCompiles {
+		operation.compare()
+	} else {
+		operation.compareFields(written, rules{})
+	}
+
+	for _, field := range inheritedFields {
+		if !written.Child(field).Differs() {
+			d.inherited[field] |= operation.effectAt(field)
+		}
+	}
+	return operation.changes(old.Operation.ID)
+}
+
+func (d *operationDiff) compare() {
+	d.compareFields(d.written, rules{
+		"purpose":      d.always(neither),
+		"examples":     d.compareWording,
+		"method":       d.compareMethods,
+		"path":         d.compareRoutes,
+		"effect":       d.compareEffects,
+		"destructive":  d.compareHints,
+		"roles":        d.compareRoles,
+		"audit":        d.compareAudits,
+		"timeout_ms":   d.compareTimeouts,
+		"inject":       d.compareInjects,
+		"body_type":    d.compareBodyTypes,
+		"input_schema": d.compareInputSchemas,
+		"params":       d.compareParams,
+		"result":       d.compareResults,
+	})
+	d.compareRefusals()
+	d.compareChosenNames()
+}
+
+func (d *operationDiff) compareInputSchemas(at finding.Pair) {
+	if at.Differs() {
+		d.findings = append(d.findings, schemadiff.Arguments(at, d.old.Compiled, d.next.Compiled)...)
+	}
+
 	switch {
-	case old == contract.ReadOnly && next == contract.Write:
-		l.add(Breaks, "a read becomes a write")
-		l.add(Widens, "a new write")
-	case old == contract.Write && next == contract.ReadOnly:
-		l.add(Widens, "a write becomes a read, which callers who may not write can call")
+	case d.old.Mappable() && !d.next.Mappable():
+		d.add(at.Child("type"), breaks, "the input schema has no object root, so the operation cannot be a tool")
+	case !d.old.Mappable() && d.next.Mappable():
+		d.add(at.Child("type"), widens, "the input schema has an object root, so the operation can be a tool")
 	}
 }
 
-// compareHints counts a write that is no longer destructive as widening, as assistants may stop asking
-// their user before they call it.
-func (l *changeList) compareHints(old, next *contract.Contract) {
-	areWrites := old.Effect() == contract.Write && next.Effect() == contract.Write
-	switch {
-	case !areWrites:
-	case old.Destructive() && !next.Destructive():
-		l.add(Widens, "the write is no longer marked destructive")
-	case !old.Destructive() && next.Destructive():
-		l.add(Changes, "the write is now marked destructive")
-	}
+// takes reports whether a call may give an argument.
+func (s side) takes(argument string) bool {
+	_, isDeclared := s.Param(argument)
+	return isDeclared || s.Open
 }
 
-// compareParams compares what a path value may hold, and how each argument is written.
-func (l *changeList) compareParams(old, next map[string]contract.Param) {
-	either := map[string]contract.Param{}
-	maps.Copy(either, old)
-	maps.Copy(either, next)
-
-	for _, argument := range slices.Sorted(maps.Keys(either)) {
-		was := old[argument]
-		is := next[argument]
-		tookSlash := was.Slash || was.EncodeSlash
-		takesSlash := is.Slash || is.EncodeSlash
-
-		switch {
-		case !tookSlash && takesSlash:
-			l.add(Widens, "the argument %s may now hold /", argument)
-		case tookSlash && !takesSlash:
-			l.add(Breaks, "the argument %s may no longer hold /", argument)
-		case was.EncodeSlash && is.Slash:
-			l.add(Widens, "a / in the argument %s is no longer encoded, so it can span several segments", argument)
-		case was.Slash && is.EncodeSlash:
-			l.add(Changes, "a / in the argument %s is now sent as %%2F", argument)
-		}
-		if was.Style != is.Style {
-			l.add(Changes, "the style of the argument %s becomes %s", argument, cmp.Or(is.Style, "the default"))
+// firstEdited returns the first of some fields that differs, or else the last. A finding that follows from several
+// fields is reported there.
+func firstEdited(fields ...finding.Pair) finding.Pair {
+	for _, field := range fields {
+		if field.Differs() {
+			return field
 		}
 	}
-}
-
-// compareRoles compares two lists of roles, where an empty list admits every caller.
-func (l *changeList) compareRoles(old, next []string) {
-	switch {
-	case len(old) == 0 && len(next) > 0:
-		l.add(Breaks, "callers now need one of the roles %s", strings.Join(next, ", "))
-	case len(old) > 0 && len(next) == 0:
-		l.add(Widens, "every caller may now use it, whatever their roles")
-	default:
-		for _, role := range without(old, next) {
-			l.add(Breaks, "the role %s is gone", role)
-		}
-		for _, role := range without(next, old) {
-			l.add(Widens, "the role %s is new", role)
-		}
-	}
-}
-
-func (l *changeList) compareAudits(old, next []string) {
-	for _, argument := range without(old, next) {
-		l.add(Widens, "the argument %s is no longer audited", argument)
-	}
-}
-
-// compareInjects counts a lost injection as widening, because it may be what kept the request to
-// one tenant or user.
-func (l *changeList) compareInjects(old, next []contract.Inject) {
-	oldTexts := describeInjects(old)
-	nextTexts := describeInjects(next)
-
-	for _, text := range without(oldTexts, nextTexts) {
-		l.add(Widens, "no longer injects %s", text)
-	}
-	for _, text := range without(nextTexts, oldTexts) {
-		l.add(Changes, "now injects %s, and callers who lack it lose the tool", text)
-	}
-}
-
-func describeInjects(injects []contract.Inject) []string {
-	var texts []string
-	for _, inject := range injects {
-		source := inject.From
-		if inject.Value != nil {
-			source = inject.Value.String()
-		}
-		texts = append(texts, fmt.Sprintf("%s as the %s name %s", source, inject.In, inject.Name))
-	}
-	return texts
+	return fields[len(fields)-1]
 }

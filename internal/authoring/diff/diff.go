@@ -1,30 +1,25 @@
 // Package diff says what changes between two versions of a service, and whether each change can
-// break a caller or lets someone see or do more. It does no I/O.
+// break a caller or lets someone see or do more. It does no I/O. docs/diff.md has the rules.
+//
+// The versions are compared as JSON, field by field. Each field has a rule, and fields.go counts one that has
+// none as breaking and widening. So a field that is added to the service file cannot go unreported.
 //
 // Throughout, old is the version that is replaced and next is the one that replaces it. Both have
 // passed lint, so their schemas and pointers are known to parse.
 package diff
 
-import (
-	"bytes"
-
-	"fmt"
-	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-)
+import "github.com/go-json-experiment/json/jsontext"
 
 // ChangeKind says whom a change concerns.
 type ChangeKind string
 
-// The kinds of change.
+// The kinds of change. An edit that does both, or that cannot be judged, gives a Breaks and then a Widens.
 const (
-	// Breaks is a change that can fail a call that worked.
+	// Breaks is a change that can fail a call that worked, or take something from its result.
 	Breaks ChangeKind = "breaks"
-	// Widens is a change that lets someone see or do more.
+	// Widens is a change that lets someone see or do more, or that sends the upstream something else.
 	Widens ChangeKind = "widens"
-	// Changes is any other change.
+	// Changes is a change that does neither, such as one of wording.
 	Changes ChangeKind = "changes"
 )
 
@@ -39,37 +34,4 @@ type Change struct {
 	// Old and New are the values at Place. Each is nil where its version has none.
 	Old jsontext.Value `json:"old,omitzero"`
 	New jsontext.Value `json:"new,omitzero"`
-}
-
-// changeList collects the changes of one operation, or of the service if operation is "".
-type changeList struct {
-	operation string
-	changes   []Change
-}
-
-func (l *changeList) add(kind ChangeKind, format string, args ...any) {
-	l.changes = append(l.changes, Change{
-		Kind:      kind,
-		Operation: l.operation,
-		Message:   fmt.Sprintf(format, args...),
-	})
-}
-
-// sameJSON reports whether two parts of a document encode alike.
-func sameJSON[T any](a, b T) bool {
-	// Both were decoded from JSON, so both encode.
-	first, _ := json.Marshal(a, json.Deterministic(true))
-	second, _ := json.Marshal(b, json.Deterministic(true))
-	return bytes.Equal(first, second)
-}
-
-// without returns the elements of list that are not among others, in their order.
-func without[T comparable](list, others []T) []T {
-	var rest []T
-	for _, element := range list {
-		if !slices.Contains(others, element) {
-			rest = append(rest, element)
-		}
-	}
-	return rest
 }

@@ -24,15 +24,25 @@ func runDiffTests(t *testing.T, tests []diffTest) {
 			old := contracttest.Document(t, test.old)
 			next := contracttest.Document(t, test.next)
 
-			var got []string
-			for _, change := range diff.Documents(old, next) {
-				got = append(got, fmt.Sprintf("%s: %s", change.Kind, change.Message))
-			}
-			if !slices.Equal(got, test.want) {
+			if got := describe(diff.Documents(old, next)); !slices.Equal(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
 	}
+}
+
+// describe returns changes as "kind: message". Two that differ only in their kind become one, of the kind "both".
+func describe(changes []diff.Change) []string {
+	var lines []string
+	for i, change := range changes {
+		isSecondHalf := change.Kind == diff.Widens && i > 0 && changes[i-1].Kind == diff.Breaks
+		if isSecondHalf && changes[i-1].Message == change.Message && changes[i-1].Place == change.Place {
+			lines[len(lines)-1] = "both: " + change.Message
+		} else {
+			lines = append(lines, fmt.Sprintf("%s: %s", change.Kind, change.Message))
+		}
+	}
+	return lines
 }
 
 // takes returns the member of an operation that declares a closed input schema with these properties.
@@ -49,7 +59,7 @@ func TestService(t *testing.T) {
 			next: "base_url: 'https://other.example'",
 			want: []string{
 				"widens: the host other.example is new",
-				"changes: base_url becomes https://other.example",
+				"widens: base_url becomes https://other.example",
 			},
 		},
 		{
@@ -57,14 +67,14 @@ func TestService(t *testing.T) {
 			next: "base_url: 'http://api.example.com'",
 			want: []string{
 				"widens: the host api.example.com is new, or newly without TLS",
-				"changes: base_url becomes http://api.example.com",
+				"widens: base_url becomes http://api.example.com",
 			},
 		},
 		{name: "another name", next: "service: t", want: []string{"changes: the service s becomes t"}},
 		{
 			name: "a credential",
 			next: "auth: {type: bearer, secret: s}",
-			want: []string{"widens: the upstream credential changes"},
+			want: []string{`widens: the upstream credential changes: auth is now {"type":"bearer","secret":"s"}`},
 		},
 	})
 }
@@ -81,13 +91,12 @@ func TestOperations(t *testing.T) {
 			name: "a tool follows its name to another id",
 			old:  "tool: t",
 			next: "tool: t, id: other",
-			want: []string{"changes: its text, rules or examples differ", "widens: a new read: GET /x"},
+			want: []string{"changes: the operation is gone, and its tool t moves to other", "widens: a new read: GET /x"},
 		},
 		{
 			name: "a new tool",
 			next: "tool: t",
 			want: []string{
-				"changes: its text, rules or examples differ",
 				"widens: a new tool for this read: t",
 			},
 		},
@@ -97,7 +106,7 @@ func TestOperations(t *testing.T) {
 			want: []string{
 				"breaks: a read becomes a write",
 				"widens: a new write",
-				"changes: GET /x becomes POST /x",
+				"widens: GET /x becomes POST /x",
 			},
 		},
 		{
@@ -137,7 +146,7 @@ func TestOperations(t *testing.T) {
 			name: "an injection is new",
 			next: "inject: [{value: 1, in: query, name: v}]",
 			want: []string{
-				"changes: now injects 1 as the query name v, and callers who lack it lose the tool",
+				"widens: now injects 1 as the query name v",
 			},
 		},
 		{
@@ -156,7 +165,7 @@ func TestArguments(t *testing.T) {
 			name: "a wider type",
 			old:  takes("a: {type: integer}"),
 			next: takes("a: {type: number}"),
-			want: []string{"changes: its text, rules or examples differ"},
+			want: []string{"widens: the argument a now also takes the type number"},
 		},
 		{
 			name: "a narrower type",
@@ -179,7 +188,7 @@ func TestArguments(t *testing.T) {
 		{
 			name: "newly required",
 			old:  takes("a: {}"),
-			next: "input_schema: {type: object, required: [a], properties: {a: {}}}",
+			next: "input_schema: {type: object, additionalProperties: false, required: [a], properties: {a: {}}}",
 			want: []string{"breaks: the argument a is newly required"},
 		},
 		{
@@ -198,17 +207,20 @@ func TestArguments(t *testing.T) {
 			name: "an enum grows",
 			old:  takes("a: {const: 1}"),
 			next: takes("a: {enum: [1.0, 2]}"),
-			want: []string{"widens: the argument a now also takes [2]"},
+			want: []string{
+				"widens: the argument a now also takes [2]",
+				"changes: the argument a: enum is now [1.0,2]",
+			},
 		},
 		{
 			name: "an enum is new",
 			old:  takes("a: {type: string}"),
-			next: takes("a: {enum: [x]}"),
+			next: takes("a: {type: string, enum: [x]}"),
 			want: []string{`breaks: the argument a now takes only ["x"]`},
 		},
 		{
 			name: "an enum is gone",
-			old:  takes("a: {enum: [x]}"),
+			old:  takes("a: {type: string, enum: [x]}"),
 			next: takes("a: {type: string}"),
 			want: []string{"widens: the argument a is no longer held to an enum"},
 		},
@@ -219,12 +231,14 @@ func TestArguments(t *testing.T) {
 		},
 		{
 			name: "the root opens",
+			old:  "input_schema: {type: object}",
 			next: "input_schema: {type: object, additionalProperties: true}",
 			want: []string{"widens: unlisted arguments are now passed on"},
 		},
 		{
 			name: "the root closes",
 			old:  "input_schema: {type: object, additionalProperties: true}",
+			next: "input_schema: {type: object}",
 			want: []string{"breaks: unlisted arguments are now refused"},
 		},
 	})
@@ -266,12 +280,19 @@ func TestResults(t *testing.T) {
 		{
 			name: "a field is gone from the schema",
 			old:  "result: {schema: {type: object, properties: {a: {}}}}",
-			want: []string{"breaks: the result field /a is gone from result.schema"},
+			next: "result: {schema: {type: object}}",
+			want: []string{
+				"breaks: the result field /a is gone from result.schema",
+				"changes: in result.schema, the field a is gone",
+			},
 		},
 		{
 			name: "a lookup",
 			next: "result: {lookup: true}",
-			want: []string{"breaks: the result's fields move, as lookup changes"},
+			want: []string{
+				"breaks: the result's fields move, as lookup changes",
+				"widens: a 404 now tells the model that there is no such record",
+			},
 		},
 		{
 			name: "no limit on records",
@@ -325,13 +346,17 @@ func TestHintsAndParams(t *testing.T) {
 			name: "a slash is no longer encoded",
 			old:  inPath + "params: {v: {encode_slash: true}}",
 			next: inPath + "params: {v: {slash: true}}",
-			want: []string{"widens: a / in the argument v is no longer encoded, so it can span several segments"},
+			want: []string{
+				"changes: params.v.encode_slash is no longer true",
+				"breaks: the argument v now goes in the path in a way that refuses some of its values",
+				"widens: a / in the argument v is no longer encoded, so it can span several segments",
+			},
 		},
 		{
 			name: "another style",
 			old:  takes("v: {}"),
 			next: takes("v: {}") + "params: {v: {style: json}}",
-			want: []string{"changes: the style of the argument v becomes json"},
+			want: []string{"widens: the style of the argument v becomes json"},
 		},
 	})
 }

@@ -1,89 +1,153 @@
 package diff
 
-import "toolgate/internal/contract"
+import (
+	"slices"
+	"strconv"
+
+	"toolgate/internal/authoring/diff/finding"
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
 
 // Documents lists what changes between two versions of a service: first in what the operations
-// share, then in each old operation, then what is new.
+// share, then in each old operation, then the new operations.
 func Documents(old, next *contract.Document) []Change {
-	changes := compareServices(&old.Service, &next.Service)
+	service := newServiceDiff(&old.Service, &next.Service)
+	before := newIndex(old)
+	after := newIndex(next)
 
-	oldByID := contractsByID(old)
-	nextByID := contractsByID(next)
+	var changes []Change
 	for _, op := range old.Operations {
-		successor := nextByID[successorID(&op, next)]
-		changes = append(changes, Contracts(oldByID[op.ID], successor)...)
+		changes = append(changes, service.follow(before.byID[op.ID], after)...)
+		if kept := after.byID[op.ID]; kept != nil {
+			changes = append(changes, additions(before.byID[op.ID], kept)...)
+		}
 	}
 	for _, op := range next.Operations {
-		changes = append(changes, additions(oldByID[op.ID], nextByID[op.ID])...)
+		if before.byID[op.ID] == nil {
+			changes = append(changes, additions(nil, after.byID[op.ID])...)
+		}
+	}
+	return slices.Concat(service.compare(), compareOrder(old, next), changes)
+}
+
+// index finds the contracts of a document.
+type index struct {
+	byID   map[string]*contract.Contract
+	byTool map[string]*contract.Contract
+}
+
+// newIndex accepts nil, which has no contracts.
+func newIndex(doc *contract.Document) index {
+	found := index{byID: map[string]*contract.Contract{}, byTool: map[string]*contract.Contract{}}
+	if doc == nil {
+		return found
+	}
+	for i, op := range doc.Operations {
+		found.byID[op.ID] = doc.Contract(i)
+		if op.Tool != "" {
+			found.byTool[op.Tool] = found.byID[op.ID]
+		}
+	}
+	return found
+}
+
+// follow lists what becomes of an old operation. Its tool goes to the operation that has that name now, and a
+// name that was mapped by hand to the one that has its id.
+func (d *serviceDiff) follow(old *contract.Contract, after index) []Change {
+	op := &old.Operation
+	sameID := after.byID[op.ID]
+	sameTool := after.byTool[op.Tool]
+
+	var r report
+	switch {
+	case sameID == nil && sameTool == nil:
+		return Contracts(old, nil)
+	case sameID == nil:
+		r.add(finding.Pair{Old: treeOf(op)}, neither, "the operation is gone, and its tool %s moves to %s",
+			op.Tool, sameTool.Operation.ID)
+		return append(r.changes(op.ID), d.compareOperations(old, sameTool)...)
+	case op.Tool == "" || sameTool == sameID:
+		return d.compareOperations(old, sameID)
+	case sameTool == nil:
+		r.add(toolsOf(old, sameID), breaks, "the tool %s is gone", op.Tool)
+		return append(d.compareOperations(old, sameID), r.changes(op.ID)...)
+	default:
+		r.add(toolsOf(old, sameID), neither, "the tool %s moves to %s", op.Tool, sameTool.Operation.ID)
+		moved := withPrefix(movePrefix(op.Tool, sameTool), d.compareOperations(old, sameTool))
+		return slices.Concat(d.compareOperations(old, sameID), r.changes(op.ID), moved)
+	}
+}
+
+// movePrefix sets the changes that a tool meets in another operation apart from those of the operation that it leaves.
+func movePrefix(tool string, to *contract.Contract) string {
+	return "as the tool " + tool + " moves to " + to.Operation.ID + ": "
+}
+
+func withPrefix(prefix string, changes []Change) []Change {
+	for i := range changes {
+		changes[i].Message = prefix + changes[i].Message
 	}
 	return changes
 }
 
-// compareServices lists the changes in what all operations share. The service's injections are left
-// to Contracts, as they concern the callers of each tool.
-func compareServices(old, next *contract.Service) []Change {
-	var list changeList
-
-	for _, endpoint := range without(next.Endpoints(), old.Endpoints()) {
-		if endpoint.HTTP {
-			list.add(Widens, "the host %s is new, or newly without TLS", endpoint.Host)
-		} else {
-			list.add(Widens, "the host %s is new", endpoint.Host)
+// toolsOf returns the field tool of two contracts. Either may be nil.
+func toolsOf(old, next *contract.Contract) finding.Pair {
+	name := func(c *contract.Contract) *jsontree.Value {
+		if c == nil || c.Operation.Tool == "" {
+			return nil
 		}
+		return jsontree.NewString(c.Operation.Tool)
 	}
-
-	if old.Name != next.Name {
-		list.add(Changes, "the service %s becomes %s", old.Name, next.Name)
-	}
-	if old.BaseURL != next.BaseURL {
-		list.add(Changes, "base_url becomes %s", next.BaseURL)
-	}
-	if !sameJSON(old.Auth, next.Auth) {
-		list.add(Widens, "the upstream credential changes")
-	}
-	if old.Title != next.Title || old.Owner != next.Owner {
-		list.add(Changes, "the title or owner changes")
-	}
-	return list.changes
-}
-
-func contractsByID(doc *contract.Document) map[string]*contract.Contract {
-	contracts := make(map[string]*contract.Contract, len(doc.Operations))
-	for i, op := range doc.Operations {
-		contracts[op.ID] = doc.Contract(i)
-	}
-	return contracts
-}
-
-// successorID returns the id of the operation that an old operation's tool would move to. As in an
-// activation, an operation that names the tool comes before the one that has the same id.
-func successorID(old *contract.Operation, next *contract.Document) string {
-	if old.Tool == "" {
-		return old.ID
-	}
-	for i := range next.Operations {
-		if next.Operations[i].Tool == old.Tool {
-			return next.Operations[i].ID
-		}
-	}
-	return old.ID
+	return finding.Pair{Place: jsontree.Pointer{"tool"}, Old: name(old), Next: name(next)}
 }
 
 // additions lists an operation that is new, in which case old is nil, or that has a new tool name.
 func additions(old, next *contract.Contract) []Change {
 	op := &next.Operation
-	list := changeList{operation: op.ID}
-
-	effect := "read"
-	if next.Effect() == contract.Write {
-		effect = "write"
-	}
-
+	var r report
 	switch {
 	case old == nil:
-		list.add(Widens, "a new %s: %s %s", effect, op.Method, op.Path)
+		r.add(finding.Pair{Next: treeOf(op)}, widens, "a new %s: %s %s", readOrWrite(next), op.Method, op.Path)
 	case op.Tool != "" && op.Tool != old.Operation.Tool:
-		list.add(Widens, "a new tool for this %s: %s", effect, op.Tool)
+		r.add(toolsOf(old, next), widens, "a new tool for this %s: %s", readOrWrite(next), op.Tool)
 	}
-	return list.changes
+	return r.changes(op.ID)
+}
+
+func readOrWrite(c *contract.Contract) string {
+	if c.Effect() == contract.Write {
+		return "write"
+	}
+	return "read"
+}
+
+// compareOrder reports operations that have changed places, at the first index that has another one.
+func compareOrder(old, next *contract.Document) []Change {
+	oldIDs := idsOf(old)
+	nextIDs := idsOf(next)
+	if !finding.IsReordered(oldIDs, nextIDs) {
+		return nil
+	}
+
+	i := 0
+	for oldIDs[i] == nextIDs[i] {
+		i++
+	}
+	at := finding.Pair{
+		Place: jsontree.Pointer{"operations", strconv.Itoa(i), "id"},
+		Old:   jsontree.NewString(oldIDs[i]),
+		Next:  jsontree.NewString(nextIDs[i]),
+	}
+	var r report
+	r.add(at, neither, "the operations are reordered")
+	return r.changes("")
+}
+
+func idsOf(doc *contract.Document) []string {
+	var ids []string
+	for _, op := range doc.Operations {
+		ids = append(ids, op.ID)
+	}
+	return ids
 }

@@ -45,7 +45,7 @@ func TestTokensOfFields(t *testing.T) {
 func TestCutsFailuresAndHeaders(t *testing.T) {
 	t.Parallel()
 	runDiffTests(t, []diffTest{
-		{name: "a cut", next: "result: {max_text: 5}", want: []string{"changes: strings are now cut to 5 characters"}},
+		{name: "a cut", next: "result: {max_text: 5}", want: []string{"breaks: strings are now cut to 5 characters"}},
 		{
 			name: "a later cut",
 			old:  "result: {max_text: 5}",
@@ -66,13 +66,19 @@ func TestCutsFailuresAndHeaders(t *testing.T) {
 		{
 			name: "a sign of failure",
 			next: "result: {fails_if: {at: /e}}",
-			want: []string{"changes: a 2xx that meets fails_if is now a failure"},
+			want: []string{
+				"breaks: a 2xx that meets fails_if is now a failure",
+				"widens: the start of such a failure's body is passed on, whatever the other rules say",
+			},
 		},
 		{
 			name: "another sign",
 			old:  "result: {fails_if: {at: /e}}",
 			next: "result: {fails_if: {at: /e, equals: null}}",
-			want: []string{"widens: fails_if changes, so a reply that was a failure may be passed on"},
+			want: []string{
+				"breaks: result.fails_if.equals is now null, so a reply that passed may be a failure",
+				"widens: fails_if changes, so a reply that was a failure may be passed on",
+			},
 		},
 		{
 			name: "no sign",
@@ -92,31 +98,46 @@ func TestPages(t *testing.T) {
 			name: "slices",
 			old:  list + "}",
 			next: sliced,
-			want: []string{"widens: a reply over max_records or max_bytes can now be read whole, in slices"},
+			want: []string{
+				"breaks: the argument at is now an offset, which must lie within the reply",
+				"widens: a reply over max_records or max_bytes can now be read whole, in slices",
+			},
 		},
 		{
 			name: "no slices",
 			old:  sliced,
 			next: list + "}",
-			want: []string{"breaks: the reply is no longer sliced, so a large one is refused"},
+			want: []string{
+				"breaks: the reply is no longer sliced, so a large one is refused",
+				"widens: the argument at no longer keeps a result to one slice",
+			},
 		},
 		{
 			name: "the upstream's pages for slices",
 			old:  sliced,
 			next: linked,
-			want: []string{"changes: the upstream pages the reply, which is no longer sliced"},
+			want: []string{
+				`both: result.page.style changes from "slice" to "link"`,
+				`both: result.page.argument changes from "at" to "c"`,
+			},
 		},
 		{
 			name: "a header",
 			old:  linked,
 			next: list + "page: {style: link, argument: c, next_header: x-next}}",
-			want: []string{"widens: the next page's position is passed on from the header X-Next"},
+			want: []string{
+				`breaks: result.page.next_header is now "x-next"`,
+				"widens: the next page's position is passed on from the header X-Next",
+			},
 		},
 		{
 			name: "a URL in the body",
 			old:  linked,
 			next: list + "page: {style: link, argument: c, next: /n}}",
-			want: []string{"widens: the next page's position is passed on from the URL at /n"},
+			want: []string{
+				`breaks: result.page.next is now "/n"`,
+				"widens: the next page's position is passed on from the URL at /n",
+			},
 		},
 	})
 }

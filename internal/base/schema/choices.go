@@ -25,7 +25,7 @@ func newChoices(values ...*jsontree.Value) *choices {
 	allowed := &choices{byFingerprint: map[string]*jsontree.Value{}, kinds: map[jsontree.Kind]bool{}}
 	var shown []string
 	for _, value := range values {
-		allowed.byFingerprint[string(appendFingerprint(nil, value))] = value
+		allowed.byFingerprint[Fingerprint(value)] = value
 		allowed.kinds[value.Kind] = true
 		shown = append(shown, show(value))
 	}
@@ -77,6 +77,11 @@ func (v *validation) fingerprintOf(value *jsontree.Value) []byte {
 		v.spend(len(v.fingerprint) / 2)
 	}
 	return v.fingerprint
+}
+
+// Fingerprint returns a text that two values share only if an enum takes them for the same.
+func Fingerprint(value *jsontree.Value) string {
+	return string(appendFingerprint(nil, value))
 }
 
 // appendFingerprint adds a text that two values share only if they are equal, however their numbers are

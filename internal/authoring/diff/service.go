@@ -1,0 +1,141 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"toolgate/internal/authoring/diff/finding"
+	"toolgate/internal/contract"
+)
+
+// serviceDiff compares what all operations share.
+type serviceDiff struct {
+	report
+	old  *contract.Service
+	next *contract.Service
+	// written holds the two services as JSON.
+	written finding.Pair
+	// inherited holds, for each of inheritedFields, what its edit has been found to do to the operations.
+	inherited map[string]finding.Effect
+}
+
+// inheritedFields are those that a service sets for its operations. They are judged in each operation.
+var inheritedFields = []string{"roles", "audit", "inject"}
+
+func newServiceDiff(old, next *contract.Service) *serviceDiff {
+	// The version is the label of each side, and no change.
+	written := finding.Pair{Old: treeOf(old), Next: treeOf(next)}
+	written.Old.Delete("version")
+	written.Next.Delete("version")
+	return &serviceDiff{old: old, next: next, written: written, inherited: map[string]finding.Effect{}}
+}
+
+// concernsOperations reports whether an operation that is written as before may still have changed.
+func (d *serviceDiff) concernsOperations() bool {
+	for _, field := range inheritedFields {
+		if d.written.Child(field).Differs() {
+			return true
+		}
+	}
+
+	// No argument may use the name under which the credential goes.
+	oldPlace, oldName := d.old.Auth.Place()
+	nextPlace, nextName := d.next.Auth.Place()
+	return oldPlace != nextPlace || oldName != nextName
+}
+
+// compare lists the service's own changes. The operations must have been compared first.
+func (d *serviceDiff) compare() []Change {
+	d.addHosts(d.written, d.old.Endpoints(), d.next)
+	d.compareFields(d.written, rules{
+		"service":  d.compareNames,
+		"title":    d.always(neither),
+		"owner":    d.always(neither),
+		"base_url": d.compareBaseURLs,
+		"auth":     d.compareAuths,
+		"roles":    d.compareInherited,
+		"audit":    d.compareInherited,
+		"inject":   d.compareSharedInjects,
+	})
+	return d.changes("")
+}
+
+// addHosts notes each host of a service that is not among those called before.
+func (r *report) addHosts(written finding.Pair, before []contract.Endpoint, next *contract.Service) {
+	endpoints := next.Endpoints()
+	places := []finding.Pair{written.Child("base_url"), written.Child("auth", "token_url")}
+
+	for i, endpoint := range endpoints {
+		if slices.Contains(before, endpoint) || slices.Contains(endpoints[:i], endpoint) {
+			continue
+		}
+		if endpoint.HTTP {
+			r.add(places[i], widens, "the host %s is new, or newly without TLS", endpoint.Host)
+		} else {
+			r.add(places[i], widens, "the host %s is new", endpoint.Host)
+		}
+	}
+}
+
+func (d *serviceDiff) compareNames(at finding.Pair) {
+	if at.Differs() {
+		d.add(at, neither, "the service %s becomes %s", d.old.Name, d.next.Name)
+	}
+}
+
+func (d *serviceDiff) compareBaseURLs(at finding.Pair) {
+	if strings.TrimRight(d.old.BaseURL, "/") != strings.TrimRight(d.next.BaseURL, "/") {
+		d.add(at, widens, "base_url becomes %s", d.next.BaseURL)
+	}
+}
+
+// compareAuths counts every edit as widening, as nothing here says what the other credential may do.
+func (d *serviceDiff) compareAuths(at finding.Pair) {
+	compare := func(field finding.Pair) {
+		if field.Differs() {
+			d.add(field, widens, "the upstream credential changes: %s", describeEdit(field))
+		}
+	}
+	if !at.HasBoth() {
+		compare(at)
+		return
+	}
+	d.compareFields(at, rules{
+		"type":      compare,
+		"name":      compare,
+		"token_url": compare,
+		"client_id": compare,
+		"secret":    compare,
+		"scopes":    compare,
+	})
+}
+
+func (d *serviceDiff) compareInherited(at finding.Pair) {
+	if at.Differs() {
+		d.add(at, d.inherited[at.Name()], "the service's %s", describeEdit(at))
+	}
+}
+
+func (d *serviceDiff) compareSharedInjects(at finding.Pair) {
+	for _, edit := range injectEdits(at) {
+		d.add(edit, d.inherited["inject"], "the service's %s", describeEdit(edit))
+	}
+}
+
+// firstService lists what a service that is not live brings, besides its operations.
+func firstService(next *contract.Service) []Change {
+	var r report
+	written := finding.Pair{Next: treeOf(next)}
+	r.addHosts(written, nil, next)
+
+	for _, field := range written.Members() {
+		switch field.Name() {
+		case "service", "version", "title", "owner", "base_url":
+		case "auth":
+			r.add(field, widens, "the upstream credential is new: %s", finding.Show(field.Next))
+		default:
+			r.add(field, widens.If(field.Name() != "audit"), "the service's %s", describeEdit(field))
+		}
+	}
+	return r.changes("")
+}
