@@ -2,11 +2,16 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"testing"
 	"time"
+
+	"toolgate/internal/base/jsontree"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -25,6 +30,8 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"await":   await,
 			"capture": capture,
+			"exits":   exits,
+			"member":  member,
 		},
 	})
 }
@@ -69,4 +76,49 @@ func capture(ts *testscript.TestScript, negated bool, args []string) {
 	pattern := regexp.MustCompile(args[1])
 
 	ts.Setenv(name, pattern.FindString(ts.ReadFile("stdout")))
+}
+
+// exits is the script command "exits STATUS PROGRAM ARGUMENT...". It is exec for a program that must end with
+// that very status.
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits STATUS PROGRAM ARGUMENT...")
+	}
+	want := args[0]
+	program := args[1]
+
+	err := ts.Exec(program, args[2:]...)
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok || strconv.Itoa(exit.ExitCode()) != want {
+		ts.Fatalf("%s ended with %v, and not with status %s", program, err, want)
+	}
+}
+
+// member is the script command "member POINTER PATTERN". The last command's standard output must be one JSON
+// document, whose value at the pointer matches the pattern as compact JSON. "! member POINTER" wants no value.
+func member(ts *testscript.TestScript, negated bool, args []string) {
+	wantedArgs := 2
+	if negated {
+		wantedArgs = 1
+	}
+	if len(args) != wantedArgs {
+		ts.Fatalf("usage: member POINTER PATTERN, or ! member POINTER")
+	}
+	document, err := jsontree.Parse([]byte(ts.ReadFile("stdout")))
+	ts.Check(err)
+	pointer, ok := jsontree.ParsePointer(args[0])
+	if !ok {
+		ts.Fatalf("%q is not a JSON Pointer", args[0])
+	}
+
+	value := document.At(pointer)
+	switch {
+	case negated && value != nil:
+		ts.Fatalf("%s is there: %s", pointer, value)
+	case negated:
+	case value == nil:
+		ts.Fatalf("%s is not there", pointer)
+	case !regexp.MustCompile(args[1]).MatchString(value.String()):
+		ts.Fatalf("%s is %s, which does not match %s", pointer, value, args[1])
+	}
 }

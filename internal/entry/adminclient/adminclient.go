@@ -88,7 +88,7 @@ func exchange[Out any](ctx context.Context, c *Client, method, path string, body
 	}
 	var failure wire.Failure
 	if json.Unmarshal(answer, &failure) == nil && failure.Error != nil {
-		return nil, refusedError{refused: refusal.Error(*failure.Error)}
+		return nil, Explain(*failure.Error)
 	}
 	if next, ok := busyAdvice[resp.StatusCode]; ok {
 		return nil, fmt.Errorf("%s answered %s: %.200q\n%s", gateway.URL, resp.Status, answer, next)
@@ -100,6 +100,11 @@ func exchange[Out any](ctx context.Context, c *Client, method, path string, body
 // refusedError is a refusal from the API. refusal.CodeOf gives its code.
 type refusedError struct {
 	refused refusal.Error
+}
+
+// Explain words a refusal as the client's own errors do. It is for one that a plan foresees.
+func Explain(refused wire.Error) error {
+	return refusedError{refused: refusal.Error(refused)}
 }
 
 // advice says what to do about a refusal, where the API's own words do not fit the command line.

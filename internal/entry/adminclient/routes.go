@@ -2,12 +2,14 @@ package adminclient
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/adminapi/wire"
 )
@@ -39,6 +41,15 @@ func (c *Client) Versions(ctx context.Context, service string) ([]wire.Version, 
 // Version returns one version with its content.
 func (c *Client) Version(ctx context.Context, ref wire.Ref) (*wire.VersionDetail, error) {
 	return get[wire.VersionDetail](ctx, c, versionPath(ref))
+}
+
+// Plan says what storing, publishing and activating a document would do. It changes nothing.
+func (c *Client) Plan(ctx context.Context, doc *contract.Document) (*wire.Plan, error) {
+	plan, err := send[wire.Plan](ctx, c, http.MethodPost, "/plan", doc)
+	if refusal.CodeOf(err) == refusal.NotFound {
+		return nil, fmt.Errorf("%w\na gateway that cannot plan is older than this command; upgrade it first", err)
+	}
+	return plan, err
 }
 
 // SaveDraft stores a service document.
@@ -79,6 +90,10 @@ func (c *Client) Try(ctx context.Context, ref wire.Ref, trial wire.TryRequest) (
 	return &tried.TryResult, err
 }
 
+func toolPath(name string) string {
+	return "/tools/" + url.PathEscape(name)
+}
+
 // Tools lists the mapped names.
 func (c *Client) Tools(ctx context.Context) ([]wire.Tool, error) {
 	return collect[wire.Tool](ctx, c, "/tools", nil, All)
@@ -90,8 +105,18 @@ func (c *Client) MapTool(ctx context.Context, mapping wire.ToolRequest) (*wire.T
 }
 
 // UnmapTool takes a tool away.
-func (c *Client) UnmapTool(ctx context.Context, name string) (*wire.Deleted, error) {
-	return exchange[wire.Deleted](ctx, c, http.MethodDelete, "/tools/"+url.PathEscape(name), nil)
+func (c *Client) UnmapTool(ctx context.Context, name string) (*wire.Unmapped, error) {
+	return exchange[wire.Unmapped](ctx, c, http.MethodDelete, toolPath(name), nil)
+}
+
+// DisableTool turns a tool off, and keeps it off through every activation.
+func (c *Client) DisableTool(ctx context.Context, name string) (*wire.Tool, error) {
+	return exchange[wire.Tool](ctx, c, http.MethodPost, toolPath(name)+"/disable", nil)
+}
+
+// EnableTool undoes DisableTool.
+func (c *Client) EnableTool(ctx context.Context, name string) (*wire.Tool, error) {
+	return exchange[wire.Tool](ctx, c, http.MethodPost, toolPath(name)+"/enable", nil)
 }
 
 // Keys lists the keys.
@@ -119,9 +144,9 @@ func (c *Client) Call(ctx context.Context, traceID string) (*wire.Call, error) {
 	return get[wire.Call](ctx, c, "/calls/"+url.PathEscape(traceID))
 }
 
-// Events lists the newest changes.
-func (c *Client) Events(ctx context.Context, limit int) ([]wire.Event, error) {
-	return collect[wire.Event](ctx, c, "/events", nil, limit)
+// Events lists the newest changes that match the filters of GET /admin/events.
+func (c *Client) Events(ctx context.Context, filters url.Values, limit int) ([]wire.Event, error) {
+	return collect[wire.Event](ctx, c, "/events", filters, limit)
 }
 
 // Manifest returns the manifest as the gateway sent it, with any member that this command does not know.

@@ -4,128 +4,189 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"toolgate/internal/base/printable"
+	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/adminapi/wire"
 )
 
+// `apply` has two halves. The first, in applyplan.go, checks every file and changes nothing. The second, in this
+// file, runs only if the first found no fault.
+
+// applyOptions is the flags of `apply`.
 type applyOptions struct {
 	publish       bool
 	allowBreaking bool
+	dryRun        bool
+	prune         bool
+	failOn        failOnFlag
+	variables     docfile.Variables
 }
 
-// appliedFile is how far one file got.
+// applyRun is what one `apply` plans, and how far it got. It is what --json prints.
+type applyRun struct {
+	wire.List[*appliedFile]
+	// Prune is absent without --prune, and if a file could not be planned.
+	Prune []*prunedVersion `json:"prune,omitzero"`
+}
+
+// appliedFile is one file's plan, and how far the file got.
 type appliedFile struct {
 	File string `json:"file"`
-	wire.Draft
+	// Draft is nil until the file is stored.
+	*wire.Draft
 	Activation *wire.Activation `json:"activation,omitzero"`
+	// comparison is nil if the file could not be planned.
+	*comparison
+	// Errors says why the file was refused, or stopped short.
+	Errors []string `json:"errors,omitempty"`
+
+	// doc is nil if the file does not pass lint.
+	doc *contract.Document
+}
+
+// fail notes an error of the file's, and returns it with the file's name.
+func (f *appliedFile) fail(err error) error {
+	f.Errors = append(f.Errors, err.Error())
+	return fmt.Errorf("%s: %w", f.File, err)
 }
 
 func (c *cli) applyCommand() *cobra.Command {
 	var options applyOptions
 	cmd := &cobra.Command{
-		Use:   "apply FILE...",
+		Use:   "apply PATH...",
 		Short: "Store service files as drafts, or publish and activate them",
-		Args:  cobra.RangeArgs(1, maxFiles),
+		Long: "Store service files as drafts, or publish and activate them.\n\n" +
+			"A folder stands for the .yaml, .yml and .json files in and below it. Every file is checked, against\n" +
+			"the gateway too, and the plan is printed before anything changes.",
+		Args: cobra.RangeArgs(1, maxFiles),
 		RunE: c.run(func(ctx context.Context, paths []string) error {
 			return c.apply(ctx, paths, options)
 		}),
 	}
-	cmd.Flags().BoolVar(&options.publish, "publish", false, "also publish this content and activate it")
-	cmd.Flags().BoolVar(&options.allowBreaking, "allow-breaking", false, allowBreakingHelp)
+	flags := cmd.Flags()
+	flags.BoolVar(&options.publish, "publish", false, "also publish this content and activate it")
+	flags.BoolVar(&options.allowBreaking, "allow-breaking", false, allowBreakingHelp)
+	flags.BoolVar(&options.dryRun, "dry-run", false, "print the plan and change nothing")
+	flags.BoolVar(&options.prune, "prune", false, "also unpublish the services that no file names")
+	addFailOnFlag(cmd, &options.failOn)
+	options.variables = addVariablesFlag(cmd)
 	return cmd
 }
 
-// apply sends nothing unless every file passes lint. It stops at the first that the gateway refuses, and
-// prints what was done until then.
 func (c *cli) apply(ctx context.Context, paths []string, options applyOptions) error {
-	docs, err := c.readDocuments(paths)
+	files, err := findFiles(paths)
 	if err != nil {
 		return err
 	}
 
-	var done wire.List[*appliedFile]
-	for i, doc := range docs {
-		applied, err := c.applyFile(ctx, paths[i], doc, options)
-		if applied != nil {
-			done.Items = append(done.Items, applied)
-		}
-		if err != nil {
-			return errors.Join(printJSON(c, done), fmt.Errorf("%s: %w", paths[i], err))
-		}
+	run := &applyRun{}
+	refused := c.planRun(ctx, run, files, options)
+	c.sayPlan(run, options)
+
+	switch {
+	case refused != nil:
+		err = errors.Join(refused, errors.New("nothing was changed"))
+	case options.dryRun:
+		c.sayf("This was a dry run, so nothing was changed.")
+	default:
+		err = c.carryOut(ctx, run, options)
 	}
-	return printJSON(c, done)
+	return errors.Join(printJSON(c, run), err)
 }
 
-// applyFile returns how far the file got, beside an error too. That is nil if it was not even stored.
-func (c *cli) applyFile(
-	ctx context.Context,
-	path string,
-	doc *contract.Document,
-	options applyOptions,
-) (*appliedFile, error) {
-	draft, err := c.api.SaveDraft(ctx, doc)
-	if err != nil {
-		return nil, err
+// carryOut takes each file through its steps, and prunes if all of them succeed. A version that would break
+// live tools stays inactive and does not hold up the others. Any other error is one that the plan did not
+// foresee, and ends the run.
+func (c *cli) carryOut(ctx context.Context, run *applyRun, options applyOptions) error {
+	var failures []error
+	for i, file := range run.Items {
+		err := c.applyFile(ctx, file, options)
+		if err == nil {
+			continue
+		}
+		failures = append(failures, file.fail(err))
+		if refusal.CodeOf(err) == refusal.BreakingChange {
+			continue
+		}
+		if rest := run.Items[i+1:]; len(rest) > 0 {
+			failures = append(failures, fmt.Errorf("the files from %s on were not applied", rest[0].File))
+		}
+		break
 	}
-	applied := &appliedFile{File: path, Draft: *draft}
+
+	if len(failures) == 0 {
+		return c.prune(ctx, run.Prune)
+	}
+	if len(run.Prune) > 0 {
+		failures = append(failures, errors.New("nothing was pruned"))
+	}
+	return errors.Join(failures...)
+}
+
+// applyFile takes one file through its steps, and notes in it how far it got.
+func (c *cli) applyFile(ctx context.Context, file *appliedFile, options applyOptions) error {
+	draft, err := c.api.SaveDraft(ctx, file.doc)
+	if err != nil {
+		return err
+	}
+	file.Draft = draft
 	ref := draft.Ref
 	c.sayf("Stored %s (%s), digest %s.", ref, draft.Status, draft.Digest)
 
 	if !options.publish {
 		if draft.Status == wire.StatusDraft {
-			c.sayf("Next: toolgate check %s, then toolgate apply %s --publish", ref, printable.ShellWord(path))
+			c.sayNextStep(file, options.variables)
 		}
-		return applied, nil
+		return nil
 	}
 
-	// Someone stopped this version on purpose, and a routine deployment must not start it again.
+	// The plan has looked at this too, but someone may have stopped the version since.
 	if draft.Status == wire.StatusUnpublished {
-		return applied, fmt.Errorf("%s was unpublished, and apply never undoes that; "+
-			"if it is meant to run again: toolgate publish %s", ref, ref)
+		return staysUnpublished(ref, draft.Digest)
 	}
 	published, err := c.api.Publish(ctx, ref, &draft.Digest)
 	if err != nil {
-		return applied, err
+		return err
 	}
-	applied.Version = published.Version
-	applied.Warnings = append(applied.Warnings, published.Warnings...)
+	draft.Version = published.Version
+	draft.Warnings = append(draft.Warnings, published.Warnings...)
 	c.sayf("Published %s.", ref)
 	c.warnOfPublished(published)
 
-	activation, err := c.api.Activate(ctx, ref, wire.ActivateRequest{AllowBreaking: options.allowBreaking})
+	file.Activation, err = c.api.Activate(ctx, ref, wire.ActivateRequest{AllowBreaking: options.allowBreaking})
 	if err != nil {
-		return applied, err
+		return err
 	}
-	applied.Activation = activation
-	c.sayActivation(activation)
-	return applied, nil
+	c.sayActivation(file.Activation)
+	return nil
 }
 
-// maxWarningsShown keeps the warnings of a large import from hiding what apply did.
-const maxWarningsShown = 10
+// staysUnpublished refuses a version that someone stopped on purpose, which a routine deployment must not
+// start again.
+func staysUnpublished(ref wire.Ref, digest string) error {
+	return fmt.Errorf("%s was unpublished, and apply never undoes that; "+
+		"if it is meant to run again: toolgate publish %s --digest %s", ref, ref, digest)
+}
 
-// readDocuments lints every file and prints what it finds. It fails if any file has an error.
-func (c *cli) readDocuments(paths []string) ([]*contract.Document, error) {
-	var docs []*contract.Document
-	for _, path := range paths {
-		file := lintFile(path)
-		c.warnOf(file.errors)
-		c.warnOf(file.warnings[:min(len(file.warnings), maxWarningsShown)])
-		notShown := len(file.warnings) - maxWarningsShown
-		if notShown > 0 {
-			c.warnf("%d more warnings: toolgate lint %s", notShown, printable.ShellWord(path))
-		}
-		if file.doc != nil {
-			docs = append(docs, file.doc)
-		}
+// sayNextStep says how a draft goes live.
+func (c *cli) sayNextStep(file *appliedFile, variables docfile.Variables) {
+	ref := file.Plan.Ref
+	arguments := fileArguments(file.File, variables)
+	if !slices.ContainsFunc(file.Plan.Obstacles, needsSecondPerson) {
+		c.sayf("Next: toolgate check %s, then toolgate apply %s --publish", ref, arguments)
+		return
 	}
+	c.sayf("Next, another admin reviews it: toolgate diff %s, and toolgate check %s", ref, ref)
+	c.sayf("They publish it with: toolgate apply %s --publish", arguments)
+	c.sayf("Or, without the file: toolgate publish %s --digest %s, then toolgate activate %s",
+		ref, file.Plan.Digest, ref)
+}
 
-	if len(docs) < len(paths) {
-		return nil, errReported
-	}
-	return docs, nil
+func needsSecondPerson(obstacle wire.Obstacle) bool {
+	return obstacle.Code == refusal.SecondPersonRequired
 }

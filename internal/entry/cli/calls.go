@@ -13,12 +13,16 @@ import (
 
 	"toolgate/internal/base/toolerr"
 	"toolgate/internal/entry/adminapi/wire"
+	"toolgate/internal/entry/adminclient"
 )
 
 // callsOptions is the flags of `calls`.
 type callsOptions struct {
 	tool    string
+	service string
 	user    string
+	email   string
+	client  string
 	tenant  string
 	code    string
 	subject string
@@ -55,11 +59,14 @@ func (c *cli) callsCommand() *cobra.Command {
 
 	flags := cmd.Flags()
 	flags.StringVar(&options.tool, "tool", "", "only calls with this tool")
+	flags.StringVar(&options.service, "service", "", "only calls to this service")
 	flags.StringVar(&options.user, "user", "", "only calls with this user")
+	flags.StringVar(&options.email, "email", "", "only calls whose access token had this email")
+	flags.StringVar(&options.client, "client", "", "only calls whose access token was given to this client")
 	flags.StringVar(&options.tenant, "tenant", "", "only calls with this tenant")
 	flags.StringVar(&options.code, "code", "", "only calls with this code")
 	flags.StringVar(&options.subject, "subject", "", "only calls with this value in an audited argument")
-	flags.StringVar(&options.since, "since", "", "a time ago such as 15m or 1d, a date in UTC, or an RFC 3339 time")
+	flags.StringVar(&options.since, "since", "", sinceHelp)
 	flags.StringVar(&options.until, "until", "", "the same; a date includes its whole day")
 	flags.IntVar(&options.limit, "limit", defaultListLimit, "the most calls to read; 0 is all")
 	flags.BoolVar(&options.summary, "summary", false,
@@ -82,7 +89,10 @@ func (o callsOptions) filters() (url.Values, error) {
 	}
 	return url.Values{
 		"tool":    {o.tool},
+		"service": {o.service},
 		"user":    {o.user},
+		"email":   {o.email},
+		"client":  {o.client},
 		"tenant":  {o.tenant},
 		"code":    {o.code},
 		"subject": {o.subject},
@@ -108,8 +118,9 @@ func (c *cli) listCalls(ctx context.Context, options callsOptions) error {
 	if err != nil {
 		return err
 	}
+	isCut := reachesLimit(len(calls.Items), options.limit)
 	if options.follow {
-		return c.followCalls(ctx, filters, calls)
+		return c.followCalls(ctx, filters, calls, isCut)
 	}
 
 	if options.summary {
@@ -118,10 +129,15 @@ func (c *cli) listCalls(ctx context.Context, options callsOptions) error {
 		err = c.printCalls(calls)
 	}
 	c.warnInconclusive(calls.Inconclusive)
-	if options.limit > 0 && len(calls.Items) == options.limit {
+	if isCut {
 		c.warnf("These are the newest %d calls; --limit reads more.", options.limit)
 	}
 	return err
+}
+
+// reachesLimit reports whether --limit may have cut a list of this length.
+func reachesLimit(length, limit int) bool {
+	return limit > adminclient.All && length == limit
 }
 
 // maxInconclusiveShown is how many trace ids a warning names.
@@ -179,6 +195,8 @@ func (c *cli) showCall(ctx context.Context, traceID string) error {
 	sayField("trace id", call.TraceID)
 	sayField("time", formatTime(call.Time))
 	sayField("user", call.User)
+	sayField("email", call.Email)
+	sayField("client", call.Client)
 	sayField("tenant", call.Tenant)
 	sayField("key", call.KeyID)
 	sayField("admin", call.Admin)

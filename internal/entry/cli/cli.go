@@ -159,9 +159,6 @@ func exactArgs(n int) cobra.PositionalArgs {
 	return cobra.RangeArgs(n, n)
 }
 
-// maxFiles is the most files that one command takes.
-const maxFiles = 10_000
-
 func readSettings(required ...string) (*app.Settings, error) {
 	return app.ReadSettings(os.Environ(), required...)
 }

@@ -2,47 +2,81 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/authoring/diff"
+	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/contract"
+	"toolgate/internal/entry/adminapi/wire"
 )
 
-func (c *cli) diffCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "diff OLD NEW",
-		Short: "Show what a version breaks or widens; each side is a file or SERVICE@VERSION",
-		Args:  exactArgs(2),
-		RunE: c.run(func(ctx context.Context, args []string) error {
-			return c.diff(ctx, args[0], args[1])
-		}),
-	}
+// diffOptions is the flags of `diff`.
+type diffOptions struct {
+	variables docfile.Variables
+	failOn    failOnFlag
 }
 
-func (c *cli) diff(ctx context.Context, oldSide, newSide string) error {
-	oldDoc, err := c.readSide(ctx, oldSide)
+func (c *cli) diffCommand() *cobra.Command {
+	var options diffOptions
+	cmd := &cobra.Command{
+		Use:   "diff [OLD] NEW",
+		Short: "Show what a version breaks or widens; each side is a file or SERVICE@VERSION",
+		Long: "Show every change between two versions, and whether it breaks or widens.\n\n" +
+			"Each side is a file or SERVICE@VERSION. Without OLD, NEW is compared with what is live.",
+		Args: cobra.RangeArgs(1, 2),
+		RunE: c.run(func(ctx context.Context, sides []string) error {
+			if len(sides) == 1 {
+				return c.diffWithLive(ctx, sides[0], options)
+			}
+			return c.diff(ctx, sides[0], sides[1], options)
+		}),
+	}
+	options.variables = addVariablesFlag(cmd)
+	addFailOnFlag(cmd, &options.failOn)
+	return cmd
+}
+
+func (c *cli) diff(ctx context.Context, oldSide, newSide string, options diffOptions) error {
+	oldDoc, err := c.readSide(ctx, oldSide, options.variables)
 	if err != nil {
 		return err
 	}
-	newDoc, err := c.readSide(ctx, newSide)
+	newDoc, err := c.readSide(ctx, newSide, options.variables)
 	if err != nil {
 		return err
 	}
 
 	changes := diff.Documents(oldDoc, newDoc)
-	if len(changes) == 0 && !c.asJSON {
-		c.sayf("No changes.")
-		return nil
+	return errors.Join(c.printChanges(changes), options.failOn.check(impactOf(newSide, changes)))
+}
+
+// diffWithLive pays no heed to the plan's obstacles, as content can be compared even if it cannot be stored.
+func (c *cli) diffWithLive(ctx context.Context, side string, options diffOptions) error {
+	doc, err := c.readSide(ctx, side, options.variables)
+	if err != nil {
+		return err
 	}
-	return printList(c, changes, []string{"kind", "operation", "change"}, func(change diff.Change) []string {
-		return []string{string(change.Kind), change.Operation, change.Message}
-	})
+	compared, err := c.compareWithLive(ctx, doc)
+	if err != nil {
+		return err
+	}
+	return errors.Join(c.printChanges(compared.Changes), options.failOn.check(compared.impact()))
+}
+
+func (c *cli) printChanges(changes []diff.Change) error {
+	if len(changes) == 0 {
+		c.sayf("No changes.")
+	} else {
+		c.sayChanges("", changes)
+	}
+	return printJSON(c, wire.List[diff.Change]{Items: changes})
 }
 
 // readSide reads a file or a stored version. A file wins if its name could also be a version's.
-func (c *cli) readSide(ctx context.Context, side string) (*contract.Document, error) {
+func (c *cli) readSide(ctx context.Context, side string, variables docfile.Variables) (*contract.Document, error) {
 	ref, err := parseRef(side)
 	if err == nil && !fileExists(side) {
 		detail, err := c.api.Version(ctx, ref)
@@ -52,7 +86,11 @@ func (c *cli) readSide(ctx context.Context, side string) (*contract.Document, er
 		return detail.Document, nil
 	}
 
-	file := lintFile(side)
+	if isFolder(side) {
+		return nil, usagef("%s is a folder; to compare a folder with what is live: toolgate apply %s --dry-run",
+			side, fileArguments(side, variables))
+	}
+	file := lintFile(side, variables)
 	if file.doc == nil {
 		c.warnOf(file.errors)
 		return nil, errReported

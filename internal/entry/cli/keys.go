@@ -29,8 +29,9 @@ func (c *cli) keysCommand() *cobra.Command {
 
 // keyOptions is the flags of `keys create`.
 type keyOptions struct {
-	// grant has all but its user, its claims and its expiry.
+	// grant has all but its user, its claims, its expiry and its scope.
 	grant   wire.Grant
+	scope   wire.Scope
 	claims  []string
 	expires string
 }
@@ -55,11 +56,16 @@ func (c *cli) createKeyCommand() *cobra.Command {
 	flags.IntVar(&options.grant.PerMinute, "per-minute", 0, "the key's own quota of calls")
 	flags.StringVar(&options.expires, "expires", "",
 		"a time from now such as 12h or 90d, a date in UTC (its first moment), or an RFC 3339 time")
+	addScopeFlags(cmd, &options.scope)
 	return cmd
 }
 
 func (c *cli) createKey(ctx context.Context, user string, options keyOptions) error {
 	claims, err := parseClaims(options.claims)
+	if err != nil {
+		return err
+	}
+	scope, err := checkScope(options.scope, options.grant.Admin)
 	if err != nil {
 		return err
 	}
@@ -75,10 +81,15 @@ func (c *cli) createKey(ctx context.Context, user string, options keyOptions) er
 	grant.User = user
 	grant.Claims = claims
 	grant.ExpiresAt = expiresAt
+	grant.Scope = scope
 
 	key, err := c.api.CreateKey(ctx, grant)
 	if err != nil {
 		return err
+	}
+	if grant.Admin && grant.Tools != nil {
+		c.warnf("warning: --tool limits only this key's calls as an assistant, and not what --admin lets it do; " +
+			"--scope-service and --read-only limit an admin")
 	}
 	c.sayf("Made the key %s for %s. Its token is shown only now:", key.ID, key.User)
 	c.sayf("%s", key.Token)
@@ -90,7 +101,7 @@ func (c *cli) listKeys(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	titles := []string{"id", "user", "tenant", "roles", "write", "admin", "tools", "per minute", "expires"}
+	titles := []string{"id", "user", "tenant", "roles", "write", "admin", "tools", "per minute", "expires", "scope"}
 	return printList(c, keys, titles, func(key wire.Key) []string {
 		return []string{
 			key.ID,
@@ -102,20 +113,17 @@ func (c *cli) listKeys(ctx context.Context, _ []string) error {
 			formatToolPatterns(key.Tools),
 			blankIfZero(key.PerMinute),
 			formatTime(key.ExpiresAt),
+			formatScope(key.Scope),
 		}
 	})
 }
 
 // formatToolPatterns tells a key with no list, which has every tool, from one with an empty list.
 func formatToolPatterns(patterns []string) string {
-	switch {
-	case patterns == nil:
+	if patterns == nil {
 		return "*"
-	case len(patterns) == 0:
-		return "(none)"
-	default:
-		return strings.Join(patterns, ",")
 	}
+	return formatPatterns(patterns)
 }
 
 func (c *cli) revokeKey(ctx context.Context, args []string) error {

@@ -54,24 +54,37 @@ type lintedFile struct {
 // to itself, it lets the heap grow to twice what is in use.
 const lintMemory = 80 << 20
 
-func lintFile(path string) lintedFile {
+func lintFile(path string, variables docfile.Variables) lintedFile {
 	earlier := debug.SetMemoryLimit(lintMemory)
 	defer debug.SetMemoryLimit(earlier)
 
 	tree, err := docfile.Read(os.Open, path, docfile.ServiceFile)
 	if err != nil {
-		unreadable := fileFinding{File: path, Severity: severityError}
-		unreadable.Message = err.Error()
-		return lintedFile{errors: []fileFinding{unreadable}}
+		return unreadableFile(path, err)
+	}
+	unset, err := variables.Replace(tree)
+	if err != nil {
+		return unreadableFile(path, docfile.Locate(path, err))
 	}
 
 	doc, report := lint.Parse(tree)
+	faults := explainUnset(firstFaults(report.Faults), unset)
+	warnings := report.Warnings
+	if doc != nil {
+		warnings = append(warnings, unsetWarnings(unset)...)
+	}
 	return lintedFile{
 		doc:      doc,
 		tree:     tree,
-		errors:   locate(firstFaults(report.Faults), severityError, path, tree),
-		warnings: locate(report.Warnings, severityWarning, path, tree),
+		errors:   locate(faults, severityError, path, tree),
+		warnings: locate(warnings, severityWarning, path, tree),
 	}
+}
+
+func unreadableFile(path string, err error) lintedFile {
+	unreadable := fileFinding{File: path, Severity: severityError}
+	unreadable.Message = err.Error()
+	return lintedFile{errors: []fileFinding{unreadable}}
 }
 
 // maxFaultsShown bounds the work of finding lines, as each takes a search among an object's keys.
@@ -114,21 +127,22 @@ func (c *cli) warnOf(findings []fileFinding) {
 func (c *cli) lintCommand() *cobra.Command {
 	var spec string
 	cmd := &cobra.Command{
-		Use:   "lint FILE...",
-		Short: "Check service files, with no gateway",
+		Use:   "lint PATH...",
+		Short: "Check service files, or folders of them, with no gateway",
 		Args:  cobra.RangeArgs(1, maxFiles),
 	}
+	variables := addVariablesFlag(cmd)
 	cmd.RunE = c.run(func(_ context.Context, paths []string) error {
 		if cmd.Flags().Changed("against") {
-			return c.lintAgainst(paths, spec)
+			return c.lintAgainst(paths, variables, spec)
 		}
-		return c.lint(paths, nil)
+		return c.lint(paths, variables, nil)
 	})
 	cmd.Flags().StringVar(&spec, "against", "", "also compare with the OpenAPI file `SPEC`. "+specHelp)
 	return cmd
 }
 
-func (c *cli) lintAgainst(paths []string, spec string) error {
+func (c *cli) lintAgainst(paths []string, variables docfile.Variables, spec string) error {
 	if spec == "" {
 		return usagef("--against is empty. %s", specHelp)
 	}
@@ -139,15 +153,20 @@ func (c *cli) lintAgainst(paths []string, spec string) error {
 		return err
 	}
 	defer baseline.Close()
-	return c.lint(paths, baseline)
+	return c.lint(paths, variables, baseline)
 }
 
 // lint checks files, and compares those that pass with the baseline unless that is nil.
-func (c *cli) lint(paths []string, baseline *openapi.Baseline) error {
+func (c *cli) lint(paths []string, variables docfile.Variables, baseline *openapi.Baseline) error {
+	files, err := findFiles(paths)
+	if err != nil {
+		return err
+	}
+
 	var all wire.List[fileFinding]
 	failed := false
-	for _, path := range paths {
-		file := lintFile(path)
+	for _, path := range files {
+		file := lintFile(path, variables)
 		if file.doc != nil && baseline != nil {
 			disagreements, err := baseline.Disagreements(file.doc)
 			if err != nil {

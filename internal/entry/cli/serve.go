@@ -49,6 +49,10 @@ func (c *cli) serve(ctx context.Context, options serveOptions) error {
 	if err != nil {
 		return err
 	}
+	if options.demo && settings.TwoPerson {
+		return fmt.Errorf("--demo publishes its samples alone, which %s forbids; leave one of the two out",
+			app.EnvTwoPerson)
+	}
 	dataDir, err := makeDataDir(options.dataDir)
 	if err != nil {
 		return err

@@ -21,6 +21,8 @@ var (
 	expiresFlag = timeFlag{name: "--expires", forwards: true}
 )
 
+const sinceHelp = "a time ago such as 15m or 1d, a date in UTC, or an RFC 3339 time"
+
 const day = 24 * time.Hour
 
 // parse reads the flag's value. A date is in UTC, like every time that the command prints. An empty value

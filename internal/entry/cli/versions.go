@@ -107,4 +107,13 @@ func (c *cli) sayActivation(a *wire.Activation) {
 	if len(a.Mapped) > 0 {
 		c.sayf("New: %.500s", strings.Join(a.Mapped, ", "))
 	}
+	c.sayNames("Removed", a.Unmapped)
+	c.sayNames("Still disabled", a.Disabled)
+}
+
+// sayNames prints a line with a label and names, unless there are none.
+func (c *cli) sayNames(label string, names []string) {
+	if len(names) > 0 {
+		c.sayf("%s: %s", label, strings.Join(names, ", "))
+	}
 }

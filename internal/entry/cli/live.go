@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"toolgate/internal/authoring/diff"
+	"toolgate/internal/contract"
+	"toolgate/internal/entry/adminapi/wire"
+)
+
+// comparison is a document set against what is live.
+type comparison struct {
+	Plan *wire.Plan `json:"plan"`
+	// Changes is what callers would meet once the document is active.
+	Changes []diff.Change `json:"changes"`
+}
+
+// compareWithLive asks the gateway for a document's plan, and compares the document with the versions that the
+// plan would replace. It changes nothing.
+func (c *cli) compareWithLive(ctx context.Context, doc *contract.Document) (*comparison, error) {
+	plan, err := c.api.Plan(ctx, doc)
+	if err != nil {
+		return nil, err
+	}
+
+	replaced := map[string]*contract.Document{}
+	for _, version := range replacedVersions(plan) {
+		isThisContent := version == plan.Version && plan.Status != ""
+		if isThisContent {
+			replaced[version] = doc
+			continue
+		}
+		stored, err := c.api.Version(ctx, wire.Ref{Service: plan.Service, Version: version})
+		if err != nil {
+			return nil, err
+		}
+		replaced[version] = stored.Document
+	}
+
+	moves, err := movesOf(plan, doc, replaced)
+	if err != nil {
+		return nil, err
+	}
+	return &comparison{Plan: plan, Changes: diff.Live(replaced[plan.Live], doc, moves)}, nil
+}
+
+// replacedVersions lists the published versions that a plan's service uses now, each once.
+func replacedVersions(plan *wire.Plan) []string {
+	var versions []string
+	if plan.Live != "" {
+		versions = append(versions, plan.Live)
+	}
+	for _, tool := range plan.Tools {
+		if usesPublished(tool) && !slices.Contains(versions, tool.From.Version) {
+			versions = append(versions, tool.From.Version)
+		}
+	}
+	return versions
+}
+
+func usesPublished(tool wire.PlannedTool) bool {
+	return tool.From != nil && tool.From.Published
+}
+
+// movesOf finds the contracts of a plan's tools. Replaced holds the document of each of replacedVersions.
+func movesOf(plan *wire.Plan, next *contract.Document, replaced map[string]*contract.Document) ([]diff.Move, error) {
+	var moves []diff.Move
+	for _, tool := range plan.Tools {
+		move := diff.Move{Name: tool.Name}
+		var err error
+		if usesPublished(tool) {
+			move.From, err = findContract(replaced[tool.From.Version], tool.From.Operation)
+			if err != nil {
+				return nil, err
+			}
+		}
+		if tool.Action != wire.ToolRemoved {
+			move.To, err = findContract(next, tool.Operation)
+			if err != nil {
+				return nil, err
+			}
+		}
+		moves = append(moves, move)
+	}
+	return moves, nil
+}
+
+func findContract(doc *contract.Document, operation string) (*contract.Contract, error) {
+	for i := range doc.Operations {
+		if doc.Operations[i].ID == operation {
+			return doc.Contract(i), nil
+		}
+	}
+	return nil, fmt.Errorf("the gateway's plan names the operation %q, which %s@%s does not have",
+		operation, doc.Name, doc.Version)
+}
+
+// impact counts what the gateway says would break, beside the changes.
+func (c *comparison) impact() impact {
+	found := impactOf(c.Plan.String(), c.Changes)
+	if len(c.Plan.Breaks) > 0 {
+		found.breaks = true
+		found.changes = true
+	}
+	return found
+}
