@@ -40,6 +40,24 @@ func (d *operationDiff) compareChosenNames() {
 			d.compareKeys(argument, old, next)
 		}
 	}
+	d.compareFreedNames()
+}
+
+// compareFreedNames reports the arguments that are gone, and whose names a call can now choose unchecked.
+func (d *operationDiff) compareFreedNames() {
+	isExplodedObject := func(argument string) bool {
+		param, _ := d.next.Param(argument)
+		return hasFlatStyle(param) && param.Explodes() && d.next.arguments.Member(argument).MayBe(jsontree.Object)
+	}
+	if !d.next.Open && !slices.ContainsFunc(d.next.Arguments, isExplodedObject) {
+		return
+	}
+
+	for _, property := range d.written.Child("input_schema", "properties").Members() {
+		if param, _ := d.old.Param(property.Name()); property.Next == nil && d.old.Shadows(param.Name) {
+			d.add(property, widens, "a call may now use a name like %q for any value", param.Name)
+		}
+	}
 }
 
 // compareKeys reports the keys that an object could have and no longer can, as they are now refused as wire names.

@@ -96,16 +96,16 @@ func (s side) refusesInPath(param contract.Param) traits {
 	if !param.EncodeSlash && !param.Slash {
 		refused |= hasSlash
 	}
-	if param.Style != contract.StyleMatrix && s.mayStartSegment(param.Name) {
-		refused |= hasSemicolon
-	}
-	return refused
-}
 
-// mayStartSegment reports whether nothing but dots stands before a {name} in its segment of the path.
-func (s side) mayStartSegment(name string) bool {
-	i := slices.Index(s.Path.Names, name)
-	return i >= 0 && strings.HasSuffix(strings.TrimRight(s.Path.Literals[i], "."), "/")
+	// A value can make a dot segment only if nothing but dots stands before it in its segment.
+	before := s.Path.Literals[max(slices.Index(s.Path.Names, param.Name), 0)]
+	if param.Style == contract.StyleMatrix || !strings.HasSuffix(strings.TrimRight(before, "."), "/") {
+		return refused
+	}
+	if param.Style == contract.StyleLabel || strings.HasSuffix(before, ".") {
+		refused |= startsWithSemicolon
+	}
+	return refused | hasSemicolon
 }
 
 func (s side) refusesAsWholeBody() traits {

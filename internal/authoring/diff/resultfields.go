@@ -12,12 +12,16 @@ import (
 // compareResultFields lists the fields that the model stops or starts seeing. A result with no list of fields passes
 // the whole reply on. The new version is trusted about the shape and size of what only it lists.
 func (d *operationDiff) compareResultFields(at finding.Pair) {
+	// Only with a list can a reply that has a message, and null for its records, count as an answer.
+	rules := &d.next.Operation.Result
+	ofNullRecords := both.If(rules.Error != nil && rules.Records != nil)
+
 	switch {
 	case d.old.Fields == nil && d.next.Fields == nil:
 	case d.old.Fields == nil:
-		d.add(at, breaks, "result fields outside the new allowlist are gone")
+		d.add(at, breaks|ofNullRecords, "result fields outside the new allowlist are gone")
 	case d.next.Fields == nil:
-		d.add(at, widens|breaks.If(mayRefuseField(d.next.resultShape(), nil)),
+		d.add(at, widens|ofNullRecords|breaks.If(d.next.resultShape().MayRefuseMembers()),
 			"the allowlist of result fields is gone, so the whole reply is passed on")
 	default:
 		d.compareAllowlists(at)
@@ -47,14 +51,17 @@ func (d *operationDiff) compareAllowlists(at finding.Pair) {
 
 	shape := d.next.resultShape()
 	for _, field := range next.fields {
-		switch {
-		case old.shows(field):
-		case old.covers(field.place):
-			d.add(at, widens, "the result field %s no longer has to be asked for as before", field.place)
-		case mayRefuseField(shape, field.place):
-			d.add(at, both, "the result field %s is new, and result.schema may refuse it", field.place)
-		default:
-			d.add(at, widens, "the result field %s is new", field.place)
+		if old.shows(field) {
+			continue
+		}
+		news := "is new"
+		if old.covers(field.place) {
+			news = "no longer has to be asked for"
+		}
+		if mayRefuseField(shape, field.place) {
+			d.add(at, both, "the result field %s %s, and result.schema may refuse it", field.place, news)
+		} else {
+			d.add(at, widens, "the result field %s %s", field.place, news)
 		}
 	}
 }
@@ -62,18 +69,32 @@ func (d *operationDiff) compareAllowlists(at finding.Pair) {
 // compareSelects leaves to compareAllowlists what an edit does to the fields. A call that names none gets those of
 // the argument's default.
 func (d *operationDiff) compareSelects(at finding.Pair) {
-	d.addEdit(at, breaks.If(at.Next != nil)|widens.If(at.Old != nil))
+	// Only with select does a lookup take a record that has none of the fields.
+	d.addEdit(at, breaks.If(at.Next != nil)|widens.If(at.Old != nil)|both.If(d.next.Operation.Result.Lookup))
+	if !at.HasBoth() {
+		return
+	}
 
 	argument := d.next.Operation.Result.Select
-	before := d.old.Keyword(argument, "default").Strings()
-	if lost := finding.Without(before, d.next.Defaults.Get(argument).Strings()); len(lost) > 0 {
-		property := d.written.Child("input_schema", "properties", argument)
-		isSentAsBefore := finding.Identical(d.old.Defaults.Get(argument), d.next.Defaults.Get(argument))
-		if place := property.Child("default"); place.Differs() || !isSentAsBefore {
-			d.add(firstEdited(place, property), breaks, "a call that leaves out %s no longer gets the result field %s",
-				argument, lost[0])
-		}
+	property := d.written.Child("input_schema", "properties", argument)
+	place := firstEdited(property.Child("default"), property)
+	old := d.old.choicesByDefault(argument)
+	next := d.next.choicesByDefault(argument)
+	for _, name := range finding.Without(old, next) {
+		d.add(place, breaks, "a call that leaves out %s no longer gets the result field %s", argument, name)
 	}
+	if len(finding.Without(next, old)) > 0 && d.next.resultShape().MayRefuseMembers() {
+		d.add(place, breaks, "a call that leaves out %s gets more fields, and result.schema may refuse them", argument)
+	}
+}
+
+// choicesByDefault returns what a call that leaves out the argument of result.select asks for.
+func (s side) choicesByDefault(argument string) []string {
+	isRequired := slices.Contains(s.Input.Source.Get("required").Strings(), argument)
+	if isRequired {
+		return s.Keyword(argument, "default").Strings()
+	}
+	return s.Defaults.Get(argument).Strings()
 }
 
 // resultShape returns what result.schema says of the reply, which a lookup has wrapped.

@@ -112,13 +112,13 @@ func (d *serviceDiff) compareAuths(at finding.Pair) {
 
 func (d *serviceDiff) compareInherited(at finding.Pair) {
 	if at.Differs() {
-		d.add(at, d.inherited[at.Name()], "the service's %s", describeEdit(at))
+		d.add(at, d.inherited[at.Name()], "the service's field %s", describeEdit(at))
 	}
 }
 
 func (d *serviceDiff) compareSharedInjects(at finding.Pair) {
 	for _, edit := range injectEdits(at) {
-		d.add(edit, d.inherited["inject"], "the service's %s", describeEdit(edit))
+		d.add(edit, d.inherited["inject"], "the service's field %s", describeEdit(edit))
 	}
 }
 
@@ -134,7 +134,7 @@ func firstService(next *contract.Service) []Change {
 		case "auth":
 			r.add(field, widens, "the upstream credential is new: %s", finding.Show(field.Next))
 		default:
-			r.add(field, widens.If(field.Name() != "audit"), "the service's %s", describeEdit(field))
+			r.add(field, widens.If(field.Name() != "audit"), "the service's field %s", describeEdit(field))
 		}
 	}
 	return r.changes("")

@@ -32,15 +32,17 @@ const (
 	hasBackslashOrDots
 	hasSlash
 	hasEmptySegment
-	// hasSemicolon is for what can make a dot segment for a server that drops all after a semicolon.
+	// Some servers drop what follows a semicolon, and so find a dot segment in "..;a", or in ";a" after a dot.
 	hasSemicolon
+	startsWithSemicolon
 
 	// These concern only an element, a member or a key.
 	hasComma
 	hasSpace
 	hasPipe
 
-	ofAnyText = isEmpty | hasControl | hasSpaceAtEnd | hasBackslashOrDots | hasSlash | hasEmptySegment | hasSemicolon
+	ofAnyText = isEmpty | hasControl | hasSpaceAtEnd | hasBackslashOrDots | hasSlash | hasEmptySegment |
+		hasSemicolon | startsWithSemicolon
 	ofAnyPart = ofAnyText | hasComma | hasSpace | hasPipe
 )
 
@@ -114,16 +116,17 @@ func traitsOfText(text string) traits {
 	segments := strings.Split(text, "/")
 	var found traits
 	for trait, isFound := range map[traits]bool{
-		isEmpty:            text == "",
-		hasControl:         strings.ContainsFunc(text, unicode.IsControl),
-		hasSpaceAtEnd:      text != strings.Trim(text, " "),
-		hasBackslashOrDots: strings.Contains(text, `\`) || contract.HasDotSegment(text),
-		hasSlash:           len(segments) > 1,
-		hasEmptySegment:    slices.Contains(segments, ""),
-		hasSemicolon:       strings.Contains(text, ";"),
-		hasComma:           strings.Contains(text, ","),
-		hasSpace:           strings.Contains(text, " "),
-		hasPipe:            strings.Contains(text, "|"),
+		isEmpty:             text == "",
+		hasControl:          strings.ContainsFunc(text, unicode.IsControl),
+		hasSpaceAtEnd:       text != strings.Trim(text, " "),
+		hasBackslashOrDots:  strings.Contains(text, `\`) || contract.HasDotSegment(text),
+		hasSlash:            len(segments) > 1,
+		hasEmptySegment:     slices.Contains(segments, ""),
+		hasSemicolon:        strings.Contains(text, ";"),
+		startsWithSemicolon: strings.HasPrefix(text, ";"),
+		hasComma:            strings.Contains(text, ","),
+		hasSpace:            strings.Contains(text, " "),
+		hasPipe:             strings.Contains(text, "|"),
 	} {
 		if isFound {
 			found |= trait

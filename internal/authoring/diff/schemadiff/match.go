@@ -1,6 +1,7 @@
 package schemadiff
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ func (c *comparison) matchForms(old, next []*jsontree.Value) []int {
 	partners := slices.Repeat([]int{noPartner}, len(old))
 	isTaken := make([]bool, len(next))
 
-	for _, likeness := range []func(*document, *jsontree.Value) string{wholeText, tags, kindNames} {
+	for _, likeness := range []func(*document, *jsontree.Value) string{wholeText, tags, keywordNames, kindNames} {
 		waiting := map[string][]int{}
 		for j, form := range next {
 			if !isTaken[j] {
@@ -52,13 +53,13 @@ func wholeText(_ *document, form *jsontree.Value) string {
 
 // tags returns what usually names a form: its reference, its one value, and its members that have one value.
 func tags(d *document, form *jsontree.Value) string {
-	parts := []string{kindNames(d, form), form.Get("$ref").Str(), onlyValue(form)}
+	parts := []string{form.Get("$ref").Str(), onlyValue(form)}
 	for name, property := range form.Get("properties").Members() {
 		if value := onlyValue(property); value != "" {
 			parts = append(parts, name, value)
 		}
 	}
-	return strings.Join(parts, " ")
+	return cmp.Or(strings.Join(parts, ""), keywordNames(d, form))
 }
 
 // onlyValue returns the fingerprint of the value that a schema lists, if it lists just one.
@@ -68,6 +69,10 @@ func onlyValue(node *jsontree.Value) string {
 		return ""
 	}
 	return schema.Fingerprint(listed[0])
+}
+
+func keywordNames(d *document, form *jsontree.Value) string {
+	return strings.Join(append(checksOf(form), kindNames(d, form)), " ")
 }
 
 func kindNames(d *document, form *jsontree.Value) string {
