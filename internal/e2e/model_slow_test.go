@@ -12,14 +12,14 @@ func init() {
 		modelRuns = append(modelRuns, subtest{
 			name: fmt.Sprint("embedded, seed ", seed),
 			run: func(t *testing.T) {
-				runModel(embedded(t), seed, 120)
+				runModel(embedded(t), seed+1, 300)
 			},
 		})
 	}
 	modelRuns = append(modelRuns, subtest{
 		name: "DynamoDB",
 		run: func(t *testing.T) {
-			runModel(onDynamo(t), 3, 40)
+			runModel(onDynamo(t), 4, 40)
 		},
 	})
 }

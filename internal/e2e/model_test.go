@@ -5,16 +5,19 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
+	"toolgate/internal/base/jsontree"
 	"toolgate/internal/rig"
 )
 
 // An admin makes random changes while three callers list and call tools, and the store fails at
 // random. Each change must happen wholly or not at all, and each answer must fit a state that the
-// catalog had while that request was under way.
+// catalog had while that request was under way. The changes include renames, rollbacks and disabling, after
+// any of which the live names must be the active file's, plus those mapped by hand, less those disabled.
 //
 // A seed fixes the changes and the sequence of faults, but not how the goroutines interleave.
 func TestModelUnderStoreFaults(t *testing.T) {
@@ -27,40 +30,9 @@ var modelRuns = []subtest{
 	{
 		name: "embedded, short",
 		run: func(t *testing.T) {
-			runModel(embedded(t), 0, 60)
+			runModel(embedded(t), 0, 150)
 		},
 	},
-}
-
-// state is the model of a catalog with one service, whose versions 1 and 2 have the same operations.
-type state struct {
-	// Published says of each version whether it is.
-	Published map[string]bool
-
-	// Tools holds each mapped name's version.
-	Tools map[string]string
-
-	// Revoked says of each key id whether it is.
-	Revoked map[string]bool
-}
-
-func (s state) clone() state {
-	return state{
-		Published: maps.Clone(s.Published),
-		Tools:     maps.Clone(s.Tools),
-		Revoked:   maps.Clone(s.Revoked),
-	}
-}
-
-// listing returns what tools/list must give, as "name version" in the order of the names.
-func (s state) listing() []string {
-	var tools []string
-	for _, name := range slices.Sorted(maps.Keys(s.Tools)) {
-		if s.Published[s.Tools[name]] {
-			tools = append(tools, name+" "+s.Tools[name])
-		}
-	}
-	return tools
 }
 
 // observation is an answer that a caller got.
@@ -98,14 +70,15 @@ type model struct {
 // runModel makes a number of changes in a world, and then judges all that the callers saw meanwhile.
 func runModel(w *world, seed uint64, changes int) {
 	m := &model{world: w, sound: w.addInstance(w.catalog, w.calls), tokens: map[string]string{}}
-	for _, v := range []string{"1", "2"} {
-		w.publish(service("s", v, "read GET /v"+v, "write POST /v"+v))
+	for _, version := range modelVersions {
+		w.admin(200, "POST "+w.draft(modelFile(version))+"/publish", "")
 	}
+	w.admin(200, "POST /versions/s/1/activate", "")
 	for range 8 {
 		key := w.admin(201, "POST /keys", agent)
 		m.tokens[key.at("/id").Str()] = key.at("/token").Str()
 	}
-	m.history = []state{m.read()}
+	m.history = []state{firstState()}
 
 	// Six in 26 requests to the store get a fault. The other twenty get the zero value, NoFault.
 	var dice sync.Mutex
@@ -151,90 +124,103 @@ func (m *model) keys() []string {
 	return slices.Sorted(maps.Keys(m.tokens))
 }
 
-// read returns the true state.
-func (m *model) read() state {
-	items := func(list string) response {
-		return send("GET", m.sound+"/admin/"+list, rootToken, "")
-	}
-	s := state{Published: map[string]bool{}, Tools: map[string]string{}, Revoked: map[string]bool{}}
-
-	for _, v := range items("versions").at("/items").Elements() {
-		s.Published[v.Get("version").Str()] = v.Get("status").Str() == "published"
-	}
-	for _, tool := range items("tools").at("/items").Elements() {
-		s.Tools[tool.Get("name").Str()] = tool.Get("version").Str()
-	}
-	live := column(items("keys").at("/items"), "id")
-	for id := range m.tokens {
-		s.Revoked[id] = !slices.Contains(live, id)
-	}
-	return s
+// ask reads a list of the admin API from the sound instance.
+func (m *model) ask(list string) *jsontree.Value {
+	return send("GET", m.sound+"/admin/"+list, rootToken, "").at("/items")
 }
 
-// change makes one random change. If the gateway acknowledges it, it must have happened. Otherwise
-// it must have happened wholly or not at all.
-func (m *model) change(r *rand.Rand) {
-	before := m.history[len(m.history)-1]
-	after := before.clone()
-	v := pick(r, "1", "2")
+// read returns what the admin API shows of the true state.
+func (m *model) read() []string {
+	var facts []string
+	for _, v := range m.ask("versions").Elements() {
+		facts = append(facts, versionFact(v.Get("version").Str(), v.Get("status").Str() == "published"))
+	}
+	for _, tool := range m.ask("tools").Elements() {
+		at := place{version: tool.Get("version").Str(), operation: tool.Get("operation").Str()}
+		facts = append(facts, toolFact(tool.Get("name").Str(), at, tool.Get("disabled") != nil))
+	}
+	unrevoked := column(m.ask("keys"), "id")
+	for id := range m.tokens {
+		if !slices.Contains(unrevoked, id) {
+			facts = append(facts, revokedFact(id))
+		}
+	}
+	slices.Sort(facts)
+	return facts
+}
 
-	// Each case sets the request, and makes after the state that it should lead to.
-	method := "POST"
-	path := "/versions/s/" + v + "/"
-	body := ""
-	action := pick(r, "publish", "publish", "publish", "unpublish", "activate", "activate", "map", "unmap", "revoke")
-	switch action {
-	case "publish", "unpublish":
-		path += action
-		after.Published[v] = action == "publish"
-	case "activate":
-		path += action
-		if before.Published[v] {
-			after.Tools["s_read"] = v
-			after.Tools["s_write"] = v
-			if after.Tools["extra"] != "" {
-				after.Tools["extra"] = v
-			}
-		}
-	case "map":
-		path = "/tools"
-		body = `{"name":"extra","service":"s","version":"` + v + `","operation":"read"}`
-		if before.Published[v] && before.Tools["extra"] == "" {
-			after.Tools["extra"] = v
-		}
-	case "unmap":
-		name := pick(r, "extra", "s_read")
-		method = "DELETE"
-		path = "/tools/" + name
-		delete(after.Tools, name)
-	case "revoke":
-		// Half of the keys are never revoked, so that calls go on to the end.
-		id := pick(r, m.keys()[:4]...)
-		method = "DELETE"
-		path = "/keys/" + id
-		after.Revoked[id] = true
+// change makes one random change. If the gateway acknowledges it, or has an event for it, it must have
+// happened wholly. Otherwise it must not have happened at all.
+func (m *model) change(r *rand.Rand) {
+	now := m.history[len(m.history)-1]
+	after := now.clone()
+	route, body := m.chooseChange(r, after)
+	method, path, _ := strings.Cut(route, " ")
+
+	lastEvent := m.ask("events?limit=1").String()
+	res := send(method, pick(r, m.urls...)+"/admin"+path, rootToken, body)
+	if res.status/100 == 2 || m.ask("events?limit=1").String() != lastEvent {
+		now = after
 	}
 
-	res := send(method, pick(r, m.urls...)+"/admin"+path, rootToken, body)
-	now := m.read()
-	got := fmt.Sprint(now)
-	if got != fmt.Sprint(after) && (res.status/100 == 2 || got != fmt.Sprint(before)) {
-		m.Errorf("%s %s answered %d %s, and turned %v into %v", method, path, res.status, res.body, before, now)
+	// A refusal is right only for a change that the model would not make either.
+	wronglyRefused := res.status/100 == 4 && !slices.Equal(now.shown(), after.shown())
+	if got := m.read(); wronglyRefused || !slices.Equal(got, now.shown()) {
+		m.Errorf("%s %s answered %d %s, and gave %q for %q", route, body, res.status, res.body, got, after.shown())
+	}
+	lastingKey := m.tokens[m.keys()[revocableKeys]]
+	if got := listedIn(send("POST", m.sound+"/mcp", lastingKey, listMessage)); !slices.Equal(got, now.listing()) {
+		m.Errorf("after %s %s the tools are %q, want %q", route, body, got, now.listing())
 	}
 
 	m.history = append(m.history, now)
 	m.settled.Add(1)
 }
 
+// revocableKeys is half of the keys. The others are never revoked, so that calls go on to the end.
+const revocableKeys = 4
+
+// chooseChange returns a random request, and turns s into the state that it should lead to.
+func (m *model) chooseChange(r *rand.Rand, s state) (route, body string) {
+	version := pick(r, modelVersions...)
+	name := pick(r, modelNames...)
+	action := pick(r, "publish", "publish", "publish", "unpublish", "activate", "activate", "activate", "activate",
+		"map", "map", "map", "unmap", "disable", "enable", "enable", "revoke")
+
+	switch action {
+	case "publish", "unpublish":
+		s.published[version] = action == "publish"
+		return "POST /versions/s/" + version + "/" + action, ""
+	case "activate":
+		s.activate(version)
+		return "POST /versions/s/" + version + "/activate", `{"allow_breaking":true}`
+	case "map":
+		operation := pick(r, "read", "write", "spare")
+		s.mapName(name, place{version: version, operation: operation})
+		const format = `{"name":%q,"service":"s","version":%q,"operation":%q}`
+		return "POST /tools", fmt.Sprintf(format, name, version, operation)
+	case "unmap":
+		s.unmap(name)
+		return "DELETE /tools/" + name, ""
+	case "disable", "enable":
+		s.disabled[name] = s.used[name] && action == "disable"
+		return "POST /tools/" + name + "/" + action, ""
+	default:
+		id := pick(r, m.keys()[:revocableKeys]...)
+		s.revoked[id] = true
+		return "DELETE /keys/" + id, ""
+	}
+}
+
 // observe lists the tools or calls one, with a random key on a random instance.
 func (m *model) observe(r *rand.Rand) observation {
 	o := observation{
 		key:   pick(r, m.keys()...),
-		tool:  pick(r, "", "s_read", "s_write", "extra"),
 		first: int(m.settled.Load()),
 	}
 	message := listMessage
-	if o.tool != "" {
+	if r.IntN(4) > 0 {
+		o.tool = pick(r, modelNames...)
 		message = callMessage(o.tool, "{}")
 	}
 	o.response = send("POST", pick(r, m.urls...)+"/mcp", m.tokens[o.key], message)

@@ -61,37 +61,45 @@ func (m *model) judgeOne(
 
 	switch {
 	case o.status == 401:
-		return "revoked", some(func(s state) bool { return s.Revoked[o.key] })
+		return "revoked", some(func(s state) bool { return s.revoked[o.key] })
 
 	case o.at("/error/code").String() == "-32603":
 		// The store may fail at any moment.
 		return "store", true
 
-	case !some(func(s state) bool { return !s.Revoked[o.key] }):
+	case !some(func(s state) bool { return !s.revoked[o.key] }):
 		return "served after a revocation", false
 
 	case o.tool == "":
-		// A title such as "s 2: read" has the version as its third character.
-		var listed []string
-		for _, tool := range o.at("/result/tools").Elements() {
-			listed = append(listed, tool.Get("name").Str()+" "+tool.Get("title").Str()[2:3])
-		}
+		listed := listedIn(o.response)
 		return "list", some(func(s state) bool { return slices.Equal(s.listing(), listed) })
 
 	case about == nil:
 		// The tool and its version need not have been read at the same moment, so two states count.
 		return "unknown", some(func(a state) bool {
-			return some(func(b state) bool { return !b.Published[a.Tools[o.tool]] })
+			return some(func(b state) bool { return !a.isOn(o.tool) || !b.published[a.tools[o.tool].version] })
 		})
 
 	case len(sent[trace]) == 0:
 		return "unsent", about.Get("code").Str() == "internal"
 
 	default:
-		// The path that the upstream got, /v1 or /v2, shows which version served the call.
-		v := strings.TrimPrefix(sent[trace][0].URL.Path, "/v")
-		return "call", (about.Get("code").Str() == "internal" || records[trace] == "ok") &&
-			some(func(s state) bool { return s.Tools[o.tool] == v }) &&
-			some(func(s state) bool { return s.Published[v] })
+		// The path that the upstream got, such as /1/read, shows which operation served the call.
+		version, operation, _ := strings.Cut(strings.TrimPrefix(sent[trace][0].URL.Path, "/"), "/")
+		served := place{version: version, operation: operation}
+		isRecorded := about.Get("code").Str() == "internal" || records[trace] == "ok"
+		return "call", isRecorded &&
+			some(func(s state) bool { return s.isOn(o.tool) && s.tools[o.tool] == served }) &&
+			some(func(s state) bool { return s.published[version] })
 	}
+}
+
+// listedIn returns the tools in an answer to tools/list, as state.listing words them.
+func listedIn(res response) []string {
+	var listed []string
+	for _, tool := range res.at("/result/tools").Elements() {
+		// A title such as "s 2: read" has the version as its third character.
+		listed = append(listed, tool.Get("name").Str()+" "+tool.Get("title").Str()[2:3])
+	}
+	return listed
 }
