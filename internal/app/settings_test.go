@@ -14,6 +14,7 @@ func TestSettingAtFaultIsNamedAndNotQuoted(t *testing.T) {
 		"TOOLGATE_SECRETS={hush",
 		"TOOLGATE_ADMIN_TOKEN_SHA256=hush",
 		"TOOLGATE_PER_MINUTE=-1",
+		"TOOLGATE_TWO_PERSON=hush",
 		"TOOLGATE_CALL_RETENTION_DAYS=0",
 		"TOOLGATE_PUBLIC_URL=hush",
 		"TOOLGATE_URL=https://ada:hush@a.example",

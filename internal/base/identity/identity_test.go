@@ -63,6 +63,30 @@ func TestAKeyCannotPassForTheRootToken(t *testing.T) {
 	}
 }
 
+func TestAPersonIsAUserWhateverTheirKey(t *testing.T) {
+	t.Parallel()
+	const key = "0123456789abcdef"
+	const lookalike = "ada (key " + key + ")"
+	tests := []struct {
+		named  identity.Principal
+		user   string
+		isSame bool
+	}{
+		{named: identity.Principal{User: "ada", KeyID: key}, user: "ada", isSame: true},
+		{named: identity.Principal{User: "ada"}, user: "ada", isSame: true},
+		{named: identity.Principal{User: lookalike, KeyID: key}, user: lookalike, isSame: true},
+		{named: identity.Principal{User: lookalike}, user: lookalike, isSame: true},
+		{named: identity.Principal{User: lookalike, KeyID: key}, user: "ada"},
+		{named: identity.Principal{User: "adam", KeyID: key}, user: "ada"},
+	}
+	for _, test := range tests {
+		asking := identity.Principal{User: test.user, KeyID: "fedcba9876543210"}
+		if got := asking.IsPersonNamed(test.named.Name()); got != test.isSame {
+			t.Errorf("%q and %q are one person: %t", asking.Name(), test.named.Name(), got)
+		}
+	}
+}
+
 func TestCheckPersona(t *testing.T) {
 	t.Parallel()
 	tests := []struct {

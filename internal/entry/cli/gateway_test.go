@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"toolgate/internal/contract"
+	"toolgate/internal/contracttest"
 	"toolgate/internal/entry/adminclient"
 )
 
@@ -24,8 +25,12 @@ func withAnswers(t *testing.T, bodies map[string]string) (*cli, *strings.Builder
 		}
 		_, _ = io.WriteString(w, body)
 	}))
-	t.Cleanup(server.Close)
+	return commandOn(t, server)
+}
 
+// commandOn returns a command whose gateway is a server, and what it prints.
+func commandOn(t *testing.T, server *httptest.Server) (*cli, *strings.Builder) {
+	t.Cleanup(server.Close)
 	api := adminclient.New(server.Client(), func() (adminclient.Gateway, error) {
 		return adminclient.Gateway{URL: server.URL}, nil
 	})
@@ -75,6 +80,26 @@ func TestCompareWithLive(t *testing.T) {
 				t.Errorf("got the changes %v", compared.Changes)
 			}
 		})
+	}
+}
+
+func TestALiveVersionThatCannotBeReadCountsAsBoth(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := `{"service": "notes", "version": "2", "live": "1", "tools": [
+			{"name": "notes_get", "action": "remove", "from": {"version": "1", "operation": "x", "published": true}}]}`
+		if r.URL.Path != "/admin/plan" {
+			w.WriteHeader(http.StatusInternalServerError)
+			body = `{"error": {"code": "internal", "message": "damaged item"}}`
+		}
+		_, _ = io.WriteString(w, body)
+	}))
+	c, _ := commandOn(t, server)
+
+	compared, err := c.compareWithLive(t.Context(), contracttest.Document(t, ""))
+	checkError(t, err, "")
+	found := compared.impact()
+	if !found.breaks || !found.widens || !strings.Contains(compared.Changes[0].Message, "damaged item") {
+		t.Errorf("got the changes %v", compared.Changes)
 	}
 }
 

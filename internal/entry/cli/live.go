@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"toolgate/internal/authoring/diff"
+	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/adminapi/wire"
 )
@@ -25,6 +26,7 @@ func (c *cli) compareWithLive(ctx context.Context, doc *contract.Document) (*com
 		return nil, err
 	}
 
+	var unjudged []diff.Change
 	replaced := map[string]*contract.Document{}
 	for _, version := range replacedVersions(plan) {
 		isThisContent := version == plan.Version && plan.Status != ""
@@ -32,18 +34,34 @@ func (c *cli) compareWithLive(ctx context.Context, doc *contract.Document) (*com
 			replaced[version] = doc
 			continue
 		}
-		stored, err := c.api.Version(ctx, wire.Ref{Service: plan.Service, Version: version})
-		if err != nil {
+		ref := wire.Ref{Service: plan.Service, Version: version}
+		stored, err := c.api.Version(ctx, ref)
+		switch {
+		case refusal.CodeOf(err) == refusal.Internal:
+			// A new version is a way out of a damaged one, so that must not stop it.
+			unjudged = append(unjudged, cannotCompare(ref, err)...)
+		case err != nil:
 			return nil, err
+		default:
+			replaced[version] = stored.Document
 		}
-		replaced[version] = stored.Document
 	}
 
 	moves, err := movesOf(plan, doc, replaced)
 	if err != nil {
 		return nil, err
 	}
-	return &comparison{Plan: plan, Changes: diff.Live(replaced[plan.Live], doc, moves)}, nil
+	changes := diff.Live(replaced[plan.Live], doc, moves)
+	return &comparison{Plan: plan, Changes: append(unjudged, changes...)}, nil
+}
+
+// cannotCompare counts going from a version that cannot be read as both a break and a widening.
+func cannotCompare(ref wire.Ref, cause error) []diff.Change {
+	message := fmt.Sprintf("%s cannot be compared: %v", ref, cause)
+	return []diff.Change{
+		{Kind: diff.Breaks, Message: message},
+		{Kind: diff.Widens, Message: message},
+	}
 }
 
 // replacedVersions lists the published versions that a plan's service uses now, each once.
@@ -64,13 +82,13 @@ func usesPublished(tool wire.PlannedTool) bool {
 	return tool.From != nil && tool.From.Published
 }
 
-// movesOf finds the contracts of a plan's tools. Replaced holds the document of each of replacedVersions.
+// movesOf finds the contracts of a plan's tools. Replaced holds those of replacedVersions that could be read.
 func movesOf(plan *wire.Plan, next *contract.Document, replaced map[string]*contract.Document) ([]diff.Move, error) {
 	var moves []diff.Move
 	for _, tool := range plan.Tools {
 		move := diff.Move{Name: tool.Name}
 		var err error
-		if usesPublished(tool) {
+		if usesPublished(tool) && replaced[tool.From.Version] != nil {
 			move.From, err = findContract(replaced[tool.From.Version], tool.From.Operation)
 			if err != nil {
 				return nil, err

@@ -50,7 +50,13 @@ func TestAChangeHoldsFromTheVeryNextRequest(t *testing.T) {
 		{name: "nothing", change: func(*fixture) {}, live: "s_get=s@1/get", hosts: 1},
 		{name: "an unpublish", change: func(f *fixture) { f.must(versionChanges["unpublish"](f)) }},
 		{name: "an unmapping", change: func(f *fixture) { f.unmap("s_get") }},
-		{name: "an activation", change: func(f *fixture) { f.goLive("s@2", "get=s_get") }, live: "s_get=s@2/get", hosts: 1},
+		{name: "a disabling", change: func(f *fixture) { f.setDisabled("s_get", true) }},
+		{
+			name:   "an activation",
+			change: func(f *fixture) { f.goLive("s@2", "get=s_get") },
+			live:   "s_get=s@2/get",
+			hosts:  1,
+		},
 		{
 			name:   "a host's removal",
 			change: func(f *fixture) { f.must(f.RemoveHost(f.t.Context(), root, testHost)) },
