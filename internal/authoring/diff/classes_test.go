@@ -85,9 +85,17 @@ func TestClassesOfOneArgument(t *testing.T) {
 		{old: "{prefixItems: [{maximum: 1}]}", next: "{prefixItems: [{maximum: 2}]}", want: looser},
 		{old: "{prefixItems: [{}], items: false}", next: "{prefixItems: [{}, {}], items: false}", want: unjudged},
 		{old: "{contains: {const: 1}}", next: "{contains: {enum: [1, 2]}}", want: looser},
-		{old: "{contains: {maximum: 1}, maxContains: 1}", next: "{contains: {maximum: 2}, maxContains: 1}", want: unjudged},
+		{
+			old:  "{contains: {maximum: 1}, maxContains: 1}",
+			next: "{contains: {maximum: 2}, maxContains: 1}",
+			want: unjudged,
+		},
 
-		{old: "{additionalProperties: false}", next: "{additionalProperties: false, properties: {b: {}}}", want: looser},
+		{
+			old:  "{additionalProperties: false}",
+			next: "{additionalProperties: false, properties: {b: {}}}",
+			want: looser,
+		},
 		{old: "{type: object}", next: "{type: object, properties: {b: {type: string}}}", want: unjudged},
 		{old: "{additionalProperties: {maximum: 1}}", next: "{additionalProperties: {maximum: 2}}", want: looser},
 		{old: "{properties: {description: {maximum: 1}}}", next: "{properties: {description: {}}}", want: looser},
@@ -112,7 +120,11 @@ func TestClassesOfOneArgument(t *testing.T) {
 		{old: "{oneOf: [{const: 2}, {const: 3}]}", next: "{oneOf: [{const: 1}, {const: 2}, {const: 3}]}", want: looser},
 		{old: "{oneOf: [{maximum: 1}, {minimum: 2}]}", next: "{oneOf: [{maximum: 3}, {minimum: 2}]}", want: unjudged},
 		{old: "{oneOf: [{title: a}, {minimum: 2}]}", next: "{oneOf: [{title: b}, {minimum: 2}]}", want: harmless},
-		{old: "{oneOf: [" + cat + "}}, " + dog + "]}", next: "{oneOf: [" + cat + ", b: {}}}, " + dog + "]}", want: looser},
+		{
+			old:  "{oneOf: [" + cat + "}}, " + dog + "]}",
+			next: "{oneOf: [" + cat + ", b: {}}}, " + dog + "]}",
+			want: looser,
+		},
 		{old: "{oneOf: [" + dog + "]}", next: "{oneOf: [" + cat + "}}, " + dog + "]}", want: looser},
 	})
 }
@@ -129,7 +141,11 @@ func TestClassesOfReferences(t *testing.T) {
 		{old: useX + "$defs: {x: {enum: [a]}}", next: useX + "$defs: {x: {enum: [a, b]}}", want: looser},
 		{old: useX + "$defs: {x: {title: a}}", next: useX + "$defs: {x: {title: b}}", want: harmless},
 		{old: "$defs: {x: {maximum: 1}}", next: "$defs: {x: {maximum: 2}, y: {}}", want: harmless},
-		{old: useXBothWays + "$defs: {x: {maximum: 1}}", next: useXBothWays + "$defs: {x: {maximum: 2}}", want: unjudged},
+		{
+			old:  useXBothWays + "$defs: {x: {maximum: 1}}",
+			next: useXBothWays + "$defs: {x: {maximum: 2}}",
+			want: unjudged,
+		},
 		{old: "properties: {a: {maximum: 1}}", next: useX + "$defs: {x: {maximum: 1}}", want: harmless},
 		{
 			old:  useX + "$defs: {x: " + tree + "}",
@@ -211,11 +227,16 @@ func TestClassesOfResults(t *testing.T) {
 		{old: described + "}, required: [a]}", next: described + "}}", want: looser},
 		{old: "fields: [/a], " + closed + "}}", next: "fields: [/a, /b], " + closed + "}}", want: "both breaks"},
 		{old: "fields: [/a], " + closed + "}}", next: "fields: [/a, /b], " + closed + ", b: {}}}", want: looser},
-		{old: "fields: [/a], " + described + "}}", next: "fields: [/a, /b], " + described + ", b: {const: 1}}}", want: looser},
+		{
+			old:  "fields: [/a], " + described + "}}",
+			next: "fields: [/a, /b], " + described + ", b: {const: 1}}}",
+			want: looser,
+		},
 	})
 
 	choosing := func(choices, fields string) string {
-		return takes("show: {type: array, items: {enum: "+choices+"}}") + "result: {select: show, fields: " + fields + "}"
+		show := takes("show: {type: array, items: {enum: " + choices + "}}")
+		return show + "result: {select: show, fields: " + fields + "}"
 	}
 	runClassTests(t, "", "", []classTest{
 		{old: choosing("[a]", "[/a]"), next: choosing("[a, b]", "[/a, /b]"), want: looser},

@@ -48,7 +48,7 @@ var fieldValues = map[string]string{
 	"/operations/0/timeout_ms":   "[10000, 1]",
 	"/operations/0/audit":        "[[a], ['*']]",
 	"/operations/0/body_type":    "[application/json, text/plain]",
-	"/operations/0/input_schema": "[{type: object, properties: {a: {}}}, {type: object, properties: {a: {maximum: 1}}}]",
+	"/operations/0/input_schema": "[{properties: {a: {}}}, {properties: {a: {maximum: 1}}}]",
 
 	"/operations/0/inject/0/from":  "[user, tenant]",
 	"/operations/0/inject/0/value": "[1, 2]",
@@ -114,7 +114,11 @@ func fileFields(root, node *jsontree.Value, place string) []fileField {
 	required := schema.Keyword(root, node, "required").Strings()
 	for name, property := range schema.Keyword(root, node, "properties").Members() {
 		within := fileFields(root, property, place+"/"+name)
-		field := fileField{place: place + "/" + name, isRequired: slices.Contains(required, name), isLeaf: within == nil}
+		field := fileField{
+			place:      place + "/" + name,
+			isRequired: slices.Contains(required, name),
+			isLeaf:     within == nil,
+		}
 		fields = append(append(fields, field), within...)
 	}
 

@@ -91,7 +91,10 @@ func TestOperations(t *testing.T) {
 			name: "a tool follows its name to another id",
 			old:  "tool: t",
 			next: "tool: t, id: other",
-			want: []string{"changes: the operation is gone, and its tool t moves to other", "widens: a new read: GET /x"},
+			want: []string{
+				"changes: the operation is gone, and its tool t moves to other",
+				"widens: a new read: GET /x",
+			},
 		},
 		{
 			name: "a new tool",

@@ -18,8 +18,14 @@ func TestAFieldWithNoRuleCountsAsBoth(t *testing.T) {
 	r.compareFields(object, rules{"known": r.always(neither)})
 
 	row := func(kind ChangeKind, field string) Change {
-		message := field + " rises from 1 to 2"
-		return Change{Kind: kind, Operation: "op", Message: message, Place: "/" + field, Old: []byte("1"), New: []byte("2")}
+		return Change{
+			Kind:      kind,
+			Operation: "op",
+			Message:   field + " rises from 1 to 2",
+			Place:     "/" + field,
+			Old:       []byte("1"),
+			New:       []byte("2"),
+		}
 	}
 	want := []Change{row(Changes, "known"), row(Breaks, "later"), row(Widens, "later")}
 	if got := r.changes("op"); !reflect.DeepEqual(got, want) {

@@ -17,6 +17,9 @@ func (d *operationDiff) compareInjects(at finding.Pair) {
 
 	// placeOf returns the edits within one of the operation's own injections, or else the whole list.
 	placeOf := func(s side, index int) []finding.Pair {
+		if index < len(s.Service.Inject) {
+			return []finding.Pair{at}
+		}
 		own := at.Element(index - len(s.Service.Inject)).Place
 		var places []finding.Pair
 		for i, edit := range edits {
@@ -25,7 +28,7 @@ func (d *operationDiff) compareInjects(at finding.Pair) {
 				hasFinding[i] = true
 			}
 		}
-		if index < len(s.Service.Inject) || places == nil {
+		if places == nil {
 			return []finding.Pair{at}
 		}
 		return places

@@ -13,7 +13,9 @@ func ofLimit(old, next int) finding.Effect {
 	switch {
 	case old == next:
 		return neither
-	case next == 0 || (old != 0 && next > old):
+	case old == 0:
+		return breaks
+	case next == 0 || next > old:
 		return widens
 	default:
 		return breaks

@@ -121,7 +121,8 @@ func (p *livePlan) addMove(move Move) {
 	isOnLive := live != nil && live.Service.Name == from.Service.Name && live.Service.Version == from.Service.Version
 	keepsID := from.Operation.ID == move.To.Operation.ID
 	followsTool := from.Operation.Tool == move.Name && move.To.Operation.Tool == move.Name
-	if isOnLive && (keepsID || followsTool) {
+	isFollowed := keepsID || followsTool
+	if isOnLive && isFollowed {
 		return
 	}
 

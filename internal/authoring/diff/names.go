@@ -26,7 +26,7 @@ type nameInUse struct {
 func (d *operationDiff) compareChosenNames() {
 	if d.old.Open && d.next.Open {
 		for _, used := range d.namesInUse(d.written.Child("input_schema")) {
-			// A declared argument has a schema of its own, but other spellings of its name are refused.
+			// A call that gives a declared argument is not refused, but one that spells it otherwise is.
 			if !d.old.refusesUnlisted(used.name) && d.next.refusesUnlisted(used.name) {
 				d.add(used.at, breaks, "an unlisted argument may no longer have a name like %q", used.name)
 			}
@@ -47,7 +47,7 @@ func (d *operationDiff) compareChosenNames() {
 func (d *operationDiff) compareFreedNames() {
 	isExplodedObject := func(argument string) bool {
 		param, _ := d.next.Param(argument)
-		return hasFlatStyle(param) && param.Explodes() && d.next.arguments.Member(argument).MayBe(jsontree.Object)
+		return explodesObjects(param) && d.next.arguments.Member(argument).MayBe(jsontree.Object)
 	}
 	if !d.next.Open && !slices.ContainsFunc(d.next.Arguments, isExplodedObject) {
 		return
@@ -76,7 +76,7 @@ func (d *operationDiff) compareKeys(argument string, old, next contract.Param) {
 			continue
 		}
 		if !keysAreNames(old) {
-			d.add(at, breaks, "the keys of the argument %s now go as names of their own, and some are refused", argument)
+			d.add(at, breaks, "the keys of the argument %s are now wire names, and some are refused", argument)
 			return
 		}
 		d.add(key.at, breaks, "the argument %s may no longer have a key like %q", argument, key.name)
@@ -120,7 +120,11 @@ func (d *operationDiff) namesInUse(otherwise finding.Pair) []nameInUse {
 
 // keysAreNames reports whether the keys of an object go on the wire as names of their own.
 func keysAreNames(param contract.Param) bool {
-	return param.In == contract.InWholeBody || (hasFlatStyle(param) && param.Explodes())
+	return param.In == contract.InWholeBody || explodesObjects(param)
+}
+
+func explodesObjects(param contract.Param) bool {
+	return hasFlatStyle(param) && param.Explodes()
 }
 
 // refusesKey reports whether an object that is sent as a param says is refused for having a key like this one.

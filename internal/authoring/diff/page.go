@@ -99,8 +99,8 @@ func (d *operationDiff) comparePositions(page *contract.Page) {
 	limit := keyword(page.LimitArgument, "default")
 	maxRecords := d.next.Operation.Result.MaxRecords
 	size, isKnown := limit.Next.Int()
-	mayBeOver := maxRecords > 0 && (!isKnown || size > int64(maxRecords))
-	if limit.Differs() && mayBeOver {
+	mayBeOver := !isKnown || size > int64(maxRecords)
+	if limit.Differs() && maxRecords > 0 && mayBeOver {
 		report(page.LimitArgument, "default", breaks, "no longer keeps a page within max_records")
 	}
 }
@@ -108,8 +108,10 @@ func (d *operationDiff) comparePositions(page *contract.Page) {
 // positionTypes returns the types that an argument names, itself or in its forms, other than null.
 func positionTypes(s side, argument string) []string {
 	types := s.Keyword(argument, "type").Strings()
-	for _, form := range slices.Concat(s.Keyword(argument, "anyOf").Elements(), s.Keyword(argument, "oneOf").Elements()) {
-		types = append(types, form.Get("type").Strings()...)
+	for _, keyword := range []string{"anyOf", "oneOf"} {
+		for _, form := range s.Keyword(argument, keyword).Elements() {
+			types = append(types, form.Get("type").Strings()...)
+		}
 	}
 	slices.Sort(types)
 	return finding.Without(slices.Compact(types), []string{"null"})

@@ -45,9 +45,10 @@ func TestTheCallPathAgrees(t *testing.T) {
 				run.checkPair()
 			}
 
-			t.Logf("pairs: %d neither, %d only break, %d only widen, %d both; %d accepted calls compared, %d replies excused",
-				run.pairs[finding.Neither], run.pairs[finding.Breaks], run.pairs[finding.Widens], run.pairs[finding.Both],
-				run.compared, run.excused)
+			pairs := run.pairs
+			t.Logf("pairs: %d neither, %d only break, %d only widen, %d both",
+				pairs[finding.Neither], pairs[finding.Breaks], pairs[finding.Widens], pairs[finding.Both])
+			t.Logf("%d accepted calls compared, %d replies excused", run.compared, run.excused)
 			for effect := range finding.Both + 1 {
 				if run.pairs[effect] < *pairsPerScene/50 {
 					t.Errorf("only %d pairs have the effect %d", run.pairs[effect], effect)
@@ -100,17 +101,18 @@ func (r *propertyRun) drawPair() (old, next *version) {
 			r.scene.edit(r.dice, source)
 		}
 		next = newVersion(source)
-		if next != nil && next.text != old.text {
-			return old, next
+		if next == nil || next.text == old.text {
+			continue
 		}
+		if r.oneIn(2) {
+			return next, old // An edit and its reverse are equally likely.
+		}
+		return old, next
 	}
 }
 
 func (r *propertyRun) checkPair() {
 	old, next := r.drawPair()
-	if r.oneIn(2) {
-		old, next = next, old
-	}
 	next.isNext = true
 	changes := diff.Documents(old.doc, next.doc)
 	fail := func(problem string) {

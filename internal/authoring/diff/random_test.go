@@ -252,8 +252,8 @@ func (d *dice) valueFor(root, node *jsontree.Value, depth int) *jsontree.Value {
 func (d *dice) objectFor(root, node *jsontree.Value, depth int) *jsontree.Value {
 	object := jsontree.NewObject()
 	for name, property := range node.Get("properties").Members() {
-		isRequired := slices.Contains(node.Get("required").Strings(), name)
-		if d.oneIn(2) || (isRequired && !d.oneIn(3)) {
+		isInsistedOn := slices.Contains(node.Get("required").Strings(), name) && !d.oneIn(3)
+		if d.oneIn(2) || isInsistedOn {
 			object.Set(name, d.valueFor(root, property, depth-1))
 		}
 	}

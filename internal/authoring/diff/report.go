@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -134,5 +133,5 @@ func describeEdit(at finding.Pair) string {
 			name += "." + token
 		}
 	}
-	return finding.Edit(cmp.Or(name, "it"), at.Old, at.Next)
+	return finding.Edit(name, at.Old, at.Next)
 }

@@ -80,7 +80,10 @@ func (d *operationDiff) hasSameStyle(argument string, old, next contract.Param) 
 	}
 	named := cmp.Or(old.Style, next.Style)
 	isFlat := d.next.traitsOf(argument)&(isObject|hasNested) == 0
-	return named == contract.StyleSimple || (named == contract.StyleForm && isFlat)
+	if named == contract.StyleForm {
+		return isFlat
+	}
+	return named == contract.StyleSimple
 }
 
 // compareSlashes compares slash or encode_slash.

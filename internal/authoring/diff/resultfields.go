@@ -30,11 +30,8 @@ func (d *operationDiff) compareResultFields(at finding.Pair) {
 
 // compareAllowlists also sees to a field that select newly chooses, or no longer does.
 func (d *operationDiff) compareAllowlists(at finding.Pair) {
-	if selectAt := d.written.Child("result", "select"); !at.Differs() && selectAt.HasBoth() {
-		at = firstEdited(selectAt, d.written.Child("input_schema", "properties", selectAt.Next.Str()))
-	} else if !at.Differs() {
-		at = selectAt
-	}
+	chooser := d.written.Child("input_schema", "properties", d.next.Operation.Result.Select)
+	at = firstEdited(at, d.written.Child("result", "select"), chooser, at)
 	old := newAllowlist(d.old)
 	next := newAllowlist(d.next)
 
@@ -147,7 +144,9 @@ func (s side) hides(place jsontree.Pointer) bool {
 			if field[i] == contract.OnlyScalar {
 				return false
 			}
-			if !slices.Contains(tokensCovering(field[i]), place[i]) && !slices.Contains(tokensCovering(place[i]), field[i]) {
+			coversField := slices.Contains(tokensCovering(field[i]), place[i])
+			coversPlace := slices.Contains(tokensCovering(place[i]), field[i])
+			if !coversField && !coversPlace {
 				return false
 			}
 		}

@@ -98,10 +98,11 @@ const (
 		"[{value: 1, in: query, name: v}, {from: tenant, in: query, name: t}]"
 	someRoles    = "[agent] | [boss] | [agent, boss] | [boss, agent]"
 	someArgument = "{type: string} | {type: integer} | {enum: [a, b]} | {} | {type: object} | " +
-		"{type: array, items: {type: string}} | {type: array, items: {type: integer}} | {type: string, default: ' a'} | " +
-		"{type: integer, default: 1} | {type: object, additionalProperties: false, properties: {c: {}, t: {}}}"
-	someParam = "{in: query} | {in: header} | {in: body} | {in: whole_body} | {in: none} | {name: c} | {slash: true} | " +
-		"{encode_slash: true} | {style: form} | {style: form, explode: false} | {style: pipeDelimited} | " +
+		"{type: array, items: {type: string}} | {type: array, items: {type: integer}} | " +
+		"{type: string, default: ' a'} | {type: integer, default: 1} | " +
+		"{type: object, additionalProperties: false, properties: {c: {}, t: {}}}"
+	someParam = "{in: query} | {in: header} | {in: body} | {in: whole_body} | {in: none} | {name: c} | " +
+		"{slash: true} | {encode_slash: true} | {style: form} | {style: form, explode: false} | {style: pipeDelimited} | " +
 		"{style: spaceDelimited} | {style: deepObject} | {style: json} | {in: header, style: json} | " +
 		"{style: label} | {style: matrix} | {style: simple} | {explode: false} | {explode: true} | {}"
 )

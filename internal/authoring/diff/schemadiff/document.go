@@ -92,7 +92,8 @@ func (d *document) canFollow(node *jsontree.Value) bool {
 	}
 
 	// Older drafts ignore these keywords, and draft-07 also those beside a $ref.
-	hasNewerKeyword := hasAny(node, "prefixItems", "dependentRequired", "dependentSchemas", "minContains", "maxContains")
+	newer := []string{"prefixItems", "dependentRequired", "dependentSchemas", "minContains", "maxContains"}
+	hasNewerKeyword := hasAny(node, newer...)
 	hasHiddenKeyword := node.Get("$ref") != nil && !checksOnly(node, "$ref")
 	return !hasNewerKeyword && !hasHiddenKeyword
 }

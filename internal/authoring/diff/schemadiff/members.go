@@ -38,7 +38,8 @@ func (c *comparison) compareProperties(v visit, keyword finding.Pair) {
 // roomFor says what one of an object's two schemas, which does not list a member, does with it.
 func (c *comparison) roomFor(member, object visit, d *document, node *jsontree.Value) room {
 	// In an opaque document a reference may lead back to the root, which is not closed there.
-	mayBeReferredTo := c.isOpaque && (c.old.hasReferences || c.next.hasReferences)
+	hasReferences := c.old.hasReferences || c.next.hasReferences
+	mayBeReferredTo := c.isOpaque && hasReferences
 	hasClosedRoot := object.isRootValue && !contract.TakesUnlisted(d.root) && !mayBeReferredTo
 	isHidden := d.hides != nil && member.valuePlace != nil && d.hides(member.valuePlace)
 

@@ -104,7 +104,8 @@ func mayRefuse(keyword string, node, other *jsontree.Value) bool {
 	case "minContains":
 		return countOr(own, 1).Cmp(countOr(others, 1)) > 0
 	case "maxLength", "maxItems", "maxProperties", "maxContains":
-		return own != nil && (others == nil || countOr(own, 0).Cmp(countOr(others, 0)) < 0)
+		isLower := others == nil || countOr(own, 0).Cmp(countOr(others, 0)) < 0
+		return own != nil && isLower
 	case "multipleOf":
 		return own != nil && !isMultiple(others, own)
 	case "uniqueItems":
@@ -137,7 +138,8 @@ func isWithin(node *jsontree.Value, end boundKeywords, keyword string, bound *js
 		}
 		order := own.Cmp(finding.Number(bound))
 		isAsStrict := name == keyword || strings.HasPrefix(name, "exclusive")
-		if order == end.inward || (order == 0 && isAsStrict) {
+		isTheSame := order == 0 && isAsStrict
+		if order == end.inward || isTheSame {
 			return true
 		}
 	}

@@ -69,7 +69,8 @@ func (c *comparison) compareNamedSchemas(v visit, keyword finding.Pair) {
 			// A pattern also takes members away from additionalProperties.
 			hasAdditional := hasAny(v.Old, "additionalProperties") || hasAny(v.Next, "additionalProperties")
 			effect := c.ofPresence(v, entry) | finding.Both.If(arePatterns && hasAdditional)
-			c.report(v.at(entry), effect, ": in %s, %s", keyword.Name(), finding.Edit(entry.Name(), entry.Old, entry.Next))
+			edit := finding.Edit(entry.Name(), entry.Old, entry.Next)
+			c.report(v.at(entry), effect, ": in %s, %s", keyword.Name(), edit)
 		}
 	}
 }
