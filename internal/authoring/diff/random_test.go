@@ -94,6 +94,14 @@ var (
 	allKeywordNames   = slices.Concat(plainKeywordNames, keywordsWithSchema, keywordsWithList, keywordsWithNames)
 )
 
+// similarKeywords holds, for some keywords, another that takes the same value and means nearly the same.
+var similarKeywords = map[string]string{
+	"minimum": "exclusiveMinimum",
+	"maximum": "exclusiveMaximum",
+	"anyOf":   "oneOf",
+	"then":    "else",
+}
+
 // schema draws a schema that is mostly of a usual form, with now and then a keyword of any kind.
 func (d *dice) schema(depth int) *jsontree.Value {
 	node := d.yaml("{type: string} | {type: string, maxLength: 2} | {type: integer, maximum: 2} | {enum: [a, b]} | " +
@@ -171,6 +179,8 @@ func (d *dice) editSchema(root *jsontree.Value) {
 	case keyword == "$defs" || keyword == "$schema":
 	case d.oneIn(8) && node != root:
 		d.reshape(root, node)
+	case similarKeywords[keyword] != "" && value != nil && d.oneIn(3):
+		node.Set(similarKeywords[keyword], value).Delete(keyword)
 	case d.oneIn(4):
 		node.Delete(keyword)
 	case holdsSeveral && value != nil && len(value.Items) > 0:
