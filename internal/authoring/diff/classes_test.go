@@ -172,6 +172,7 @@ func TestClassesOfRequests(t *testing.T) {
 	const open = "input_schema: {type: object, additionalProperties: true}, "
 	const required = "input_schema: {type: object, required: [a], properties: {a: {type: integer, default: 1}}}, "
 	const single = "input_schema: {type: object, maxProperties: 1, properties: {"
+	const openFor = "input_schema: {type: object, additionalProperties: true, required: [a], "
 	const fromUser = "inject: [{from: user, name: u, in: "
 	number := takes("a: {type: integer}")
 	text := takes("a: {type: string}")
@@ -196,6 +197,7 @@ func TestClassesOfRequests(t *testing.T) {
 		{old: number, next: number + "params: {a: {in: header}}", want: resent},
 		{old: text, next: text + "params: {a: {in: header}}", want: "both widens"},
 		{old: object, next: object + "params: {a: {style: form}}", want: "both widens"},
+		{old: openFor + "}, ", next: openFor + "properties: {a: {}}}, path: '/x{a}'", want: unjudged},
 		{old: required, next: required + "path: '/x/{a}'", want: resent},
 
 		{next: "inject: [{value: 1, in: query, name: v}]", want: resent},

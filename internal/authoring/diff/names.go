@@ -34,9 +34,9 @@ func (d *operationDiff) compareChosenNames() {
 	}
 
 	for _, argument := range d.next.Arguments {
-		old, wasDeclared := d.old.Param(argument)
+		old, _ := d.old.Param(argument)
 		next, _ := d.next.Param(argument)
-		if wasDeclared && keysAreNames(next) && d.old.arguments.Member(argument).MayBe(jsontree.Object) {
+		if d.old.takes(argument) && keysAreNames(next) && d.old.arguments.Member(argument).MayBe(jsontree.Object) {
 			d.compareKeys(argument, old, next)
 		}
 	}
@@ -54,8 +54,8 @@ func (d *operationDiff) compareFreedNames() {
 	}
 
 	for _, property := range d.written.Child("input_schema", "properties").Members() {
-		if param, _ := d.old.Param(property.Name()); property.Next == nil && d.old.Shadows(param.Name) {
-			d.add(property, widens, "a call may now use a name like %q for any value", param.Name)
+		if property.Next == nil {
+			d.add(property, widens, "the name of the argument %s is now free for a call to choose", property.Name())
 		}
 	}
 }

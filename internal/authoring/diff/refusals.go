@@ -16,7 +16,7 @@ import (
 // compareRefusals reports each argument that now goes where some of its values cannot.
 func (d *operationDiff) compareRefusals() {
 	for _, argument := range d.next.Arguments {
-		old, wasDeclared := d.old.Param(argument)
+		old, _ := d.old.Param(argument)
 		next, _ := d.next.Param(argument)
 		at := d.placeOfMove(argument)
 
@@ -26,7 +26,7 @@ func (d *operationDiff) compareRefusals() {
 			place := firstEdited(d.written.Child("input_schema", "properties", argument, "default"), at)
 			d.add(place, breaks, "the default of the argument %s may not be fit to send in the %s", argument, next.In)
 		}
-		if !wasDeclared {
+		if !d.old.takes(argument) {
 			continue
 		}
 
@@ -96,16 +96,28 @@ func (s side) refusesInPath(param contract.Param) traits {
 	if !param.EncodeSlash && !param.Slash {
 		refused |= hasSlash
 	}
+	return refused | s.makesDotSegment(param)
+}
 
-	// A value can make a dot segment only if nothing but dots stands before it in its segment.
+// makesDotSegment returns the traits with which a value makes a dot segment of what stands before it.
+func (s side) makesDotSegment(param contract.Param) traits {
 	before := s.Path.Literals[max(slices.Index(s.Path.Names, param.Name), 0)]
-	if param.Style == contract.StyleMatrix || !strings.HasSuffix(strings.TrimRight(before, "."), "/") {
-		return refused
+	if param.Style == contract.StyleLabel {
+		before += "."
 	}
-	if param.Style == contract.StyleLabel || strings.HasSuffix(before, ".") {
-		refused |= startsWithSemicolon
+
+	switch {
+	case param.Style == contract.StyleMatrix:
+		return 0
+	case strings.HasSuffix(before, "/"):
+		return startsWithDotSemicolon | startsWithDotsSemicolon
+	case strings.HasSuffix(before, "/."):
+		return startsWithSemicolon | startsWithDotSemicolon
+	case strings.HasSuffix(before, "/.."):
+		return startsWithSemicolon
+	default:
+		return 0
 	}
-	return refused | hasSemicolon
 }
 
 func (s side) refusesAsWholeBody() traits {

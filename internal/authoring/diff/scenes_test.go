@@ -102,9 +102,10 @@ const (
 		"{type: string, default: ' a'} | {type: integer, default: 1} | " +
 		"{type: object, additionalProperties: false, properties: {c: {}, t: {}}}"
 	someParam = "{in: query} | {in: header} | {in: body} | {in: whole_body} | {in: none} | {name: c} | " +
-		"{slash: true} | {encode_slash: true} | {style: form} | {style: form, explode: false} | {style: pipeDelimited} | " +
-		"{style: spaceDelimited} | {style: deepObject} | {style: json} | {in: header, style: json} | " +
-		"{style: label} | {style: matrix} | {style: simple} | {explode: false} | {explode: true} | {}"
+		"{slash: true} | {encode_slash: true} | {style: form} | {style: form, explode: false} | " +
+		"{style: pipeDelimited} | {style: spaceDelimited} | {style: deepObject} | {style: json} | " +
+		"{in: header, style: json} | {style: label} | {style: matrix} | {style: simple} | " +
+		"{explode: false} | {explode: true} | {}"
 )
 
 var requestFields = map[string]string{

@@ -33,8 +33,9 @@ const (
 	hasSlash
 	hasEmptySegment
 	// Some servers drop what follows a semicolon, and so find a dot segment in "..;a", or in ";a" after a dot.
-	hasSemicolon
 	startsWithSemicolon
+	startsWithDotSemicolon
+	startsWithDotsSemicolon
 
 	// These concern only an element, a member or a key.
 	hasComma
@@ -42,7 +43,7 @@ const (
 	hasPipe
 
 	ofAnyText = isEmpty | hasControl | hasSpaceAtEnd | hasBackslashOrDots | hasSlash | hasEmptySegment |
-		hasSemicolon | startsWithSemicolon
+		startsWithSemicolon | startsWithDotSemicolon | startsWithDotsSemicolon
 	ofAnyPart = ofAnyText | hasComma | hasSpace | hasPipe
 )
 
@@ -116,17 +117,18 @@ func traitsOfText(text string) traits {
 	segments := strings.Split(text, "/")
 	var found traits
 	for trait, isFound := range map[traits]bool{
-		isEmpty:             text == "",
-		hasControl:          strings.ContainsFunc(text, unicode.IsControl),
-		hasSpaceAtEnd:       text != strings.Trim(text, " "),
-		hasBackslashOrDots:  strings.Contains(text, `\`) || contract.HasDotSegment(text),
-		hasSlash:            len(segments) > 1,
-		hasEmptySegment:     slices.Contains(segments, ""),
-		hasSemicolon:        strings.Contains(text, ";"),
-		startsWithSemicolon: strings.HasPrefix(text, ";"),
-		hasComma:            strings.Contains(text, ","),
-		hasSpace:            strings.Contains(text, " "),
-		hasPipe:             strings.Contains(text, "|"),
+		isEmpty:                 text == "",
+		hasControl:              strings.ContainsFunc(text, unicode.IsControl),
+		hasSpaceAtEnd:           text != strings.Trim(text, " "),
+		hasBackslashOrDots:      strings.Contains(text, `\`) || contract.HasDotSegment(text),
+		hasSlash:                len(segments) > 1,
+		hasEmptySegment:         slices.Contains(segments, ""),
+		startsWithDotSemicolon:  strings.HasPrefix(text, ".;"),
+		startsWithDotsSemicolon: strings.HasPrefix(text, "..;"),
+		startsWithSemicolon:     strings.HasPrefix(text, ";"),
+		hasComma:                strings.Contains(text, ","),
+		hasSpace:                strings.Contains(text, " "),
+		hasPipe:                 strings.Contains(text, "|"),
 	} {
 		if isFound {
 			found |= trait
