@@ -59,19 +59,28 @@ func sameNumber(a, b *Value) bool {
 func Distinct(values []*Value) []*Value {
 	var distinct []*Value
 
-	// Grouping by content spares a long list of strings from being compared pair by pair. All other
-	// values share the group "", as equal ones can be spelt differently.
+	// Grouping spares a long list of strings or whole numbers from being compared pair by pair.
 	groups := map[string][]*Value{}
 	for _, value := range values {
-		group := groups[value.Str()]
+		name := groupOf(value)
+		group := groups[name]
 		repeated := slices.ContainsFunc(group, func(earlier *Value) bool {
 			return Equal(value, earlier)
 		})
 		if repeated {
 			continue
 		}
-		groups[value.Str()] = append(group, value)
+		groups[name] = append(group, value)
 		distinct = append(distinct, value)
 	}
 	return distinct
+}
+
+// groupOf returns a text that equal values share. It is "" for all but strings and whole numbers, as other
+// values that are equal can be spelt differently.
+func groupOf(value *Value) string {
+	if whole, isWhole := value.Int(); isWhole {
+		return strconv.FormatInt(whole, 10)
+	}
+	return value.Str()
 }
