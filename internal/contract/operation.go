@@ -47,7 +47,7 @@ type Operation struct {
 	Examples []Example `json:"examples,omitempty"`
 }
 
-// EveryArgument, in an audit list, stands for all of an operation's arguments.
+// EveryArgument stands for all of an operation's arguments in an audit list.
 const EveryArgument = "*"
 
 // Effect says whether an operation may change anything.

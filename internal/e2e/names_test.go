@@ -71,8 +71,12 @@ func TestAPlanSaysWhatEachStepWouldMeet(t *testing.T) {
 	w := embedded(t)
 	live := service("s", "1", "get GET /x", "list GET /y")
 	w.publish(live, service("other", "1", "get GET /x"))
+	waiting := service("waiting", "1", "get GET /x")
+	w.admin(200, "POST "+w.draft(waiting)+"/publish", "")
 	events := w.admin(200, "GET /events", "").body
 
+	// To be published is not to be live.
+	lacks(w, w.admin(200, "POST /plan", w.local(waiting).String()).body, `"live"`)
 	same := w.admin(200, "POST /plan", w.local(live).String())
 	contains(w, same.body, `"status":"published","live":"1","tools":[],"breaks":[],"obstacles":[],"warnings":[]`)
 

@@ -20,7 +20,7 @@ const (
 // toolEvent describes a change to a name. Its detail starts with the version, from which Event.Service
 // learns whose the name is.
 func toolEvent(by *identity.Principal, action, name string, target *Target) Event {
-	return newEvent(by, action, name, target.Ref.String()+" "+target.Operation)
+	return newEvent(by, action, name, target.String()+" "+target.Operation)
 }
 
 // MapTool gives a name to an operation of a published version. The operation may be "" if the
@@ -187,10 +187,14 @@ func (c *Catalog) UnmapTool(ctx context.Context, by *identity.Principal, name st
 	if err != nil || tool.Damaged || tool.Disabled {
 		return Unmapped{}, err
 	}
+	return Unmapped{ComesBack: c.mayBeFromFile(ctx, tool)}, nil
+}
 
-	// The tool has stopped, so a failure to read its contract must not look like a failure to stop it.
+// mayBeFromFile reports whether a tool's name is its operation's `tool:`, or whether that cannot be read. It
+// returns no error, which would look like a failure to stop the tool.
+func (c *Catalog) mayBeFromFile(ctx context.Context, tool *Tool) bool {
 	it, err := c.get(ctx, tool.contractKey())
-	return Unmapped{ComesBack: err != nil || toolNameIn(it) == name}, nil
+	return err != nil || toolNameIn(it) == tool.Name
 }
 
 // SetDisabled turns a name off or on again. A name that is off stays so whatever is activated or mapped, so

@@ -14,8 +14,8 @@ type Preview struct {
 	Digest string
 	// Stored is the version of that name, or nil unless it has this very content.
 	Stored *Version
-	// Live is the published version that most of the service's names use. If they use none, it is the
-	// document's own version if that is published, and otherwise "".
+	// Live is the published version that most of the service's names use. If they use none it is "",
+	// unless the document is published and would change no name: then it is the document's own version.
 	Live string
 	// Names holds the names that would change, in order.
 	Names []NameChange
@@ -102,22 +102,19 @@ func (c *Catalog) previewNames(ctx context.Context, p *Preview, doc *contract.Do
 		return err
 	}
 	p.Live = mostUsedVersion(tools)
-	if p.Live == "" && p.IsPublished() {
-		p.Live = p.Version
-	}
 
 	for _, m := range plan.moves {
 		if !m.staysIn(p.Digest) {
 			p.Names = append(p.Names, describeMove(m, toolOf[m.name]))
 		}
 	}
+	isPublished := p.Stored != nil && p.Stored.Status == Published
+	if isPublished && len(p.Names) == 0 {
+		p.Live = p.Version
+	}
+
 	p.Breaks, err = c.breaksOf(ctx, plan.moves, p.Digest, find)
 	return err
-}
-
-// IsPublished reports whether this very content is published already.
-func (p *Preview) IsPublished() bool {
-	return p.Stored != nil && p.Stored.Status == Published
 }
 
 // describeMove takes the name's present tool, which is nil if it is not mapped.

@@ -8,8 +8,8 @@ type Plan struct {
 	Digest string `json:"digest"`
 	// Status is that of the stored version. It is absent unless the version has this very content.
 	Status Status `json:"status,omitzero"`
-	// Live is the published version that most of the service's tools use. If they use none, it is the
-	// document's own version if that is published, and otherwise absent.
+	// Live is the published version that most of the service's tools use. If they use none it is absent,
+	// unless the document is published and would change no name: then it is the document's own version.
 	Live string `json:"live,omitzero"`
 	// Tools holds the names that the activation would change, in order.
 	Tools []PlannedTool `json:"tools"`
