@@ -13,12 +13,13 @@ func TestRecordsSayWhatOnePersonsAssistantDid(t *testing.T) {
 	iss := newIssuer(t)
 	everywhere(t, func(w *world) {
 		w.publish(service("a", "1", "get GET /x"), service("b", "1", "get GET /x"))
+		const email = "Ada@example.com"
 		calls := []struct {
 			token string
 			tool  string
 		}{
-			{token: iss.token(jwt.MapClaims{"email": "Ada@example.com", "client_id": "claude", "azp": "x"}), tool: "a_get"},
-			{token: iss.token(jwt.MapClaims{"email": "Ada@example.com", "azp": "cursor"}), tool: "b_get"},
+			{token: iss.token(jwt.MapClaims{"email": email, "client_id": "cli", "azp": "x"}), tool: "a_get"},
+			{token: iss.token(jwt.MapClaims{"email": email, "azp": "cursor"}), tool: "b_get"},
 			// A key's claims are an admin's word, and no issuer's.
 			{token: w.key(`{"user":"u2","claims":{"email":"Ada@example.com"}}`), tool: "a_get"},
 		}
@@ -26,10 +27,10 @@ func TestRecordsSayWhatOnePersonsAssistantDid(t *testing.T) {
 			equal(w, w.post(call.token, callMessage(call.tool, "{}")).status, 200)
 		}
 
-		equal(w, w.walk("/calls?email=ada@example.com&", 10, "client"), []string{"cursor", "claude"})
+		equal(w, w.walk("/calls?email=ada@example.com&", 10, "client"), []string{"cursor", "cli"})
 		equal(w, w.walk("/calls?client=cursor&", 10, "tool"), []string{"b_get"})
-		equal(w, w.walk("/calls?service=a&", 10, "email"), []string{"", "Ada@example.com"})
-		lacks(w, w.log.String(), "Ada@example.com")
+		equal(w, w.walk("/calls?service=a&", 10, "email"), []string{"", email})
+		lacks(w, w.log.String(), email)
 	}, iss.settings()...)
 }
 
@@ -76,12 +77,14 @@ func TestEachRefusedAdminRequestGetsOneLine(t *testing.T) {
 	w.admin(405, "PUT /keys", "")
 	w.admin(400, "POST /keys", `{"hush":1}`)
 	w.admin(404, "POST /versions/s/hush/publish", "")
+	w.admin(404, "POST /tools/s_get/disable", "")
 	equal(w, send("GET", w.urls[0]+"/admin/keys", "hush", "").status, 401)
 
 	log := w.log.String()
-	equal(w, strings.Count(log, "\n"), 5)
+	equal(w, strings.Count(log, "\n"), 6)
 	contains(w, log, `"action":"version.publish","service":"s","refusal":"not_found"`,
-		`"action":"POST /admin/keys","refusal":"invalid_request"`, `"refusal":"unauthorized"`)
+		`"action":"POST /admin/keys","refusal":"invalid_request"`, `"refusal":"unauthorized"`,
+		`"action":"tool.disable","tool":"s_get"`, `"action":"unknown_route","refusal":"method_not_allowed"`)
 	lacks(w, log, "hush")
 }
 
@@ -106,7 +109,7 @@ func TestAServicesRolesAndAuditAreItsOperationsDefaults(t *testing.T) {
 	equal(w, w.record(staff.call("ok", "s_plain", given).about.TraceID).Get("subject").String(), given)
 	equal(w, w.record(guest.call("ok", "s_own", given).about.TraceID).Get("subject").String(), `{"id":7}`)
 
-	misspelt := w.local(service("s", "2", "plain GET /x "+arguments) + "audit: [id, nite]").String()
-	equal(w, column(w.refused(422, "invalid_version", "POST /versions", misspelt).at("/error/details"), "place"),
-		[]string{"/audit/1"})
+	mistaken := w.local(service("s", "2", "plain GET /x audit: [], "+arguments) + "audit: [id, nite]").String()
+	equal(w, column(w.refused(422, "invalid_version", "POST /versions", mistaken).at("/error/details"), "place"),
+		[]string{"/operations/0/audit", "/audit/1"})
 }

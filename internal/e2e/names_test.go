@@ -76,9 +76,10 @@ func TestAPlanSaysWhatEachStepWouldMeet(t *testing.T) {
 	events := w.admin(200, "GET /events", "").body
 
 	// To be published is not to be live.
-	lacks(w, w.admin(200, "POST /plan", w.local(waiting).String()).body, `"live"`)
+	lacks(w, w.admin(200, "POST /plan", w.local(waiting).String()).body, `"against`)
 	same := w.admin(200, "POST /plan", w.local(live).String())
-	contains(w, same.body, `"status":"published","live":"1","tools":[],"breaks":[],"obstacles":[],"warnings":[]`)
+	contains(w, same.body, `"status":"published","against":"1","against_live":true,`,
+		`"tools":[],"breaks":[],"obstacles":[],"warnings":[]`)
 
 	file := service("s", "1", "get GET /x", "add POST /x", "steal GET /z") + "auth: {type: bearer, secret: absent}"
 	file = strings.Replace(file, "s_steal", "other_get", 1)
@@ -91,4 +92,39 @@ func TestAPlanSaysWhatEachStepWouldMeet(t *testing.T) {
 	equal(w, column(plan.at("/obstacles"), "code"), []string{"version_frozen", "host_not_allowed", "name_taken"})
 	equal(w, column(plan.at("/warnings"), "place"), []string{"/auth/secret"})
 	equal(w, w.admin(200, "GET /events", "").body, events)
+}
+
+func TestAPlanAfterAStopIsAgainstTheVersionThatRanLast(t *testing.T) {
+	t.Parallel()
+	for _, stop := range []string{"POST /versions/s/1/unpublish", "DELETE /tools/s_get"} {
+		w := embedded(t)
+		w.publish(service("s", "1", "get GET /x"))
+		w.admin(200, stop, "")
+
+		for _, operation := range []string{"get GET /y", "renamed GET /y"} {
+			plan := w.admin(200, "POST /plan", w.local(service("s", "2", operation)).String())
+			contains(w, plan.body, `"against":"1","tools"`)
+		}
+	}
+}
+
+func TestRenamingADisabledToolIsABreak(t *testing.T) {
+	t.Parallel()
+	w := embedded(t)
+	w.publish(service("s", "1", "wipe POST /x"))
+	w.admin(200, "DELETE /tools/s_wipe", "")
+	w.admin(200, "POST /tools/s_wipe/disable", "")
+
+	const reopens = "it is disabled, but its operation would be on under the name s_erase"
+	renamed := strings.Replace(service("s", "2", "wipe POST /x"), "s_wipe", "s_erase", 1)
+	contains(w, w.admin(200, "POST /plan", w.local(renamed).String()).at("/warnings").String(), reopens)
+	version := w.draft(renamed)
+	w.admin(200, "POST "+version+"/publish", "")
+	contains(w, w.refused(409, "breaking_change", "POST "+version+"/activate", "").body, reopens)
+	equal(w, w.connect(agent).tools(), nil)
+
+	// Once it has been allowed, it does not hold up the versions that follow.
+	w.admin(200, "POST "+version+"/activate", `{"allow_breaking":true}`)
+	w.publish(strings.Replace(renamed, `"2"`, `"3"`, 1))
+	equal(w, w.connect(agent).tools(), []string{"s_erase"})
 }

@@ -87,7 +87,8 @@ func TestLocationReachesTheModel(t *testing.T) {
 	equal(w, blockText(added.CallToolResult, len(added.Content)-1), `headers: {"Location":"/notes/7"}`)
 	equal(w, w.admin(200, "POST /versions/s/1/try", `{"write":true}`).at("/headers/Location").Str(), "/notes/7")
 
-	strict := w.draft(service("s", "2", "add POST /notes result: {schema: {type: object, additionalProperties: false}}"))
+	const closed = "result: {schema: {type: object, additionalProperties: false}}"
+	strict := w.draft(service("s", "2", "add POST /notes "+closed))
 	w.admin(200, "POST "+strict+"/publish", "")
 	w.admin(200, "POST "+strict+"/activate", `{"allow_breaking":true}`)
 	equal(w, s.structured(`{}`), `{"toolgate_headers":{"Location":"/notes/7"}}`)

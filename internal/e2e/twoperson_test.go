@@ -110,4 +110,11 @@ func TestWithTwoPersonsOnlyReviewedToolsAreMapped(t *testing.T) {
 	// A rollback takes one person.
 	ada.does(200, "POST /versions/s/1/activate", "")
 	equal(w, w.connect(agent).tools(), []string{"alias", "s_get", "s_wipe"})
+
+	// A name that is mapped there does not follow its operation to where it is no tool.
+	ada.does(201, "POST /tools", mapping("smuggled", "1", "wipe"))
+	plan := ada.does(200, "POST /plan", w.local(second).String())
+	equal(w, plannedTools(plan), []string{"move alias", "move s_get", "remove s_wipe", "remove smuggled"})
+	ada.does(200, "POST /versions/s/2/activate", `{"allow_breaking":true}`)
+	equal(w, w.connect(agent).tools(), []string{"alias", "s_get"})
 }

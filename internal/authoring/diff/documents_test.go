@@ -128,7 +128,7 @@ func TestLive(t *testing.T) {
 	t.Run("a name comes back, and one goes", func(t *testing.T) {
 		moves := []diff.Move{{Name: "one", To: live.Contract(0)}, {Name: "by_hand", From: earlier.Contract(1)}}
 		expectRows(t, diff.Live(live, live, moves),
-			"widens a/tool: the tool one comes back for this read",
+			"widens a/tool: the tool one goes live for this read",
 			"breaks b/tool: the tool by_hand is gone",
 		)
 	})

@@ -110,7 +110,7 @@ func (p *livePlan) addReturn(move Move) {
 
 	var r report
 	at := finding.Pair{Place: jsontree.Pointer{"tool"}, Next: jsontree.NewString(move.Name)}
-	r.add(at, widens, "the tool %s comes back for this %s", move.Name, readOrWrite(move.To))
+	r.add(at, widens, "the tool %s goes live for this %s", move.Name, readOrWrite(move.To))
 	p.add("", r.changes(move.To.Operation.ID))
 }
 

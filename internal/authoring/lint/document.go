@@ -42,13 +42,19 @@ func (r *Report) checkBaseURL(baseURL string, at jsontree.Pointer) {
 	}
 }
 
-// checkDefaultAudit refuses a name in the service's audit that no operation has, as it is surely misspelt.
+// checkDefaultAudit refuses a name in the service's audit that no operation has, as it is surely misspelt. It
+// also refuses an operation's empty audit, which would look like a way out and is stored as no audit at all.
 func (r *Report) checkDefaultAudit(doc *contract.Document) {
 	if len(doc.Audit) == 0 {
 		return
 	}
 	declared := map[string]bool{contract.EveryArgument: true}
-	for _, op := range doc.Operations {
+	for i, op := range doc.Operations {
+		if op.Audit != nil && len(op.Audit) == 0 {
+			r.fault(jsontree.Pointer{"operations", strconv.Itoa(i), "audit"},
+				"an empty list does not turn the service's audit off: list the arguments that may be recorded, "+
+					"or give the other operations an audit of their own instead")
+		}
 		input, _ := jsontree.Parse(op.InputSchema) // An operation without one gives nil.
 		for argument := range input.Get("properties").Members() {
 			declared[argument] = true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 )
 
 // Line escapes what a terminal would act on: control characters, line ends among them, and the marks
@@ -19,6 +20,28 @@ func Line(text string) string {
 		}
 	}
 	return line.String()
+}
+
+// invisible holds the characters that show as nothing, or only change how their neighbour looks.
+var invisible = []*unicode.RangeTable{
+	unicode.Cf,
+	unicode.Variation_Selector,
+	unicode.Other_Default_Ignorable_Code_Point,
+}
+
+// Visible escapes, as JSON would, the characters that a model reads and a reviewer cannot see.
+func Visible(text string) string {
+	var visible strings.Builder
+	for _, r := range text {
+		if !unicode.In(r, invisible...) {
+			visible.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&visible, `\u%04x`, unit)
+		}
+	}
+	return visible.String()
 }
 
 // plainInShell holds the characters that no POSIX shell gives a meaning to.

@@ -73,7 +73,7 @@ func newFixture(t *testing.T, method string) *fixture {
 	must(t, err)
 	_, err = cat.Publish(ctx, identity.Root(), version, "")
 	must(t, err)
-	_, err = cat.Activate(ctx, identity.Root(), version, catalog.BreakCheck{Skip: true})
+	_, err = cat.Activate(ctx, identity.Root(), version, catalog.ActivationRules{AllowBreaks: true})
 	must(t, err)
 	return f
 }

@@ -15,6 +15,8 @@ type Action struct {
 	// Service is the service that the request names, or "" if it names none. The action must then hold
 	// itself to the scope, with RequireService or VisibleServices.
 	Service string
+	// Tool is the tool's name that the request gives, or "". It only goes into the log.
+	Tool string
 }
 
 // Managing is an action on the hosts or the keys.
@@ -35,6 +37,12 @@ func Reading(name string) Action {
 // In returns the action on one service.
 func (a Action) In(service string) Action {
 	a.Service = service
+	return a
+}
+
+// On returns the action on one tool.
+func (a Action) On(tool string) Action {
+	a.Tool = tool
 	return a
 }
 

@@ -79,6 +79,9 @@ func (g *Guard) logRefusal(ctx context.Context, by *identity.Principal, action A
 	if contract.ValidService(action.Service) {
 		attrs = append(attrs, slog.String("service", action.Service))
 	}
+	if contract.ValidToolName(action.Tool) {
+		attrs = append(attrs, slog.String("tool", action.Tool))
+	}
 	attrs = append(attrs, slog.String("refusal", string(code)))
 	g.Log.LogAttrs(ctx, slog.LevelInfo, "an admin action was refused", attrs...)
 }

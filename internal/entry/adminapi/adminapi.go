@@ -59,7 +59,11 @@ func signInAndRun(guard *admin.Guard, route Route, r *http.Request) (Reply, erro
 	}
 
 	// The route's action has its own gate. This one logs a request that is refused before it gets that far.
-	reply, err := admin.DoFor(r.Context(), guard, principal, admin.Reading(r.Pattern), func() (Reply, error) {
+	action := admin.Reading(r.Pattern)
+	if r.Pattern == anyPath {
+		action.Name = "unknown_route"
+	}
+	reply, err := admin.DoFor(r.Context(), guard, principal, action, func() (Reply, error) {
 		return route(&Request{Request: r, Admin: principal})
 	})
 	if errors.Is(err, store.ErrDamaged) {

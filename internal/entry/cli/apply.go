@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/base/printable"
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/adminapi/wire"
@@ -47,12 +48,14 @@ type appliedFile struct {
 
 	// doc is nil if the file does not pass lint.
 	doc *contract.Document
+	// supersededBy is the run's last file of the same service, if that has another version. Only it is activated.
+	supersededBy *appliedFile
 }
 
 // fail notes an error of the file's, and returns it with the file's name.
 func (f *appliedFile) fail(err error) error {
 	f.Errors = append(f.Errors, err.Error())
-	return fmt.Errorf("%s: %w", f.File, err)
+	return fmt.Errorf("%s: %w", printable.Line(f.File), err)
 }
 
 func (c *cli) applyCommand() *cobra.Command {
@@ -114,7 +117,8 @@ func (c *cli) carryOut(ctx context.Context, run *applyRun, options applyOptions)
 			continue
 		}
 		if rest := run.Items[i+1:]; len(rest) > 0 {
-			failures = append(failures, fmt.Errorf("the files from %s on were not applied", rest[0].File))
+			next := printable.Line(rest[0].File)
+			failures = append(failures, fmt.Errorf("the files from %s on were not applied", next))
 		}
 		break
 	}
@@ -157,6 +161,9 @@ func (c *cli) applyFile(ctx context.Context, file *appliedFile, options applyOpt
 	draft.Warnings = append(draft.Warnings, published.Warnings...)
 	c.sayf("Published %s.", ref)
 	c.warnOfPublished(published)
+	if !file.takes(wire.StepActivate, options) {
+		return nil
+	}
 
 	file.Activation, err = c.api.Activate(ctx, ref, wire.ActivateRequest{AllowBreaking: options.allowBreaking})
 	if err != nil {
@@ -181,10 +188,8 @@ func (c *cli) sayNextStep(file *appliedFile, variables docfile.Variables) {
 		c.sayf("Next: toolgate check %s, then toolgate apply %s --publish", ref, arguments)
 		return
 	}
-	c.sayf("Next, another admin reviews it: toolgate diff %s, and toolgate check %s", ref, ref)
-	c.sayf("They publish it with: toolgate apply %s --publish", arguments)
-	c.sayf("Or, without the file: toolgate publish %s --digest %s, then toolgate activate %s",
-		ref, file.Plan.Digest, ref)
+	c.sayf("Next, another admin reviews it with: toolgate diff %s", ref)
+	c.sayf("They publish the digest that their diff prints, or run: toolgate apply %s --publish", arguments)
 }
 
 func needsSecondPerson(obstacle wire.Obstacle) bool {

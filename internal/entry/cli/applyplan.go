@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/base/printable"
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/entry/adminapi/wire"
 	"toolgate/internal/entry/adminclient"
@@ -21,7 +22,7 @@ func (c *cli) planRun(ctx context.Context, run *applyRun, paths []string, option
 		file := c.readFile(path, options.variables)
 		run.Items = append(run.Items, file)
 		if file.doc == nil {
-			faults = append(faults, fmt.Errorf("%s does not pass lint", path))
+			faults = append(faults, fmt.Errorf("%s does not pass lint", printable.Line(path)))
 		}
 	}
 
@@ -38,6 +39,11 @@ func (c *cli) planRun(ctx context.Context, run *applyRun, paths []string, option
 			continue
 		}
 		file.comparison = compared
+	}
+	if options.publish {
+		markSuperseded(run.planned())
+	}
+	for _, file := range run.planned() {
 		faults = append(faults, checkSteps(file, options)...)
 	}
 	faults = append(faults, checkVersionsAgree(run.planned())...)
@@ -56,6 +62,20 @@ func (c *cli) planRun(ctx context.Context, run *applyRun, paths []string, option
 	return errors.Join(faults...)
 }
 
+// markSuperseded leaves each service's last file as the one to activate. To activate an earlier one first would
+// be a change that no plan shows, and the run could stop there.
+func markSuperseded(files []*appliedFile) {
+	lastOf := map[string]*appliedFile{}
+	for _, file := range files {
+		lastOf[file.Plan.Service] = file
+	}
+	for _, file := range files {
+		if last := lastOf[file.Plan.Service]; last.Plan.Ref != file.Plan.Ref {
+			file.supersededBy = last
+		}
+	}
+}
+
 // planned returns the files that have a plan.
 func (r *applyRun) planned() []*appliedFile {
 	return slices.DeleteFunc(slices.Clone(r.Items), func(file *appliedFile) bool {
@@ -67,6 +87,9 @@ func (r *applyRun) planned() []*appliedFile {
 func (r *applyRun) impacts() []impact {
 	var impacts []impact
 	for _, file := range r.planned() {
+		if file.supersededBy != nil {
+			continue
+		}
 		found := file.impact()
 		found.changes = found.changes || len(file.Plan.Tools) > 0
 		impacts = append(impacts, found)
@@ -107,11 +130,23 @@ func concernsOneFile(err error) bool {
 	}
 }
 
+// takes reports whether a run takes a file through a step.
+func (f *appliedFile) takes(step wire.Step, options applyOptions) bool {
+	switch step {
+	case wire.StepStore:
+		return true
+	case wire.StepActivate:
+		return options.publish && f.supersededBy == nil
+	default:
+		return options.publish
+	}
+}
+
 // checkSteps returns the refusals that a file would meet in the steps that this run takes.
 func checkSteps(file *appliedFile, options applyOptions) []error {
 	var faults []error
 	for _, obstacle := range file.Plan.Obstacles {
-		if obstacle.Step != wire.StepStore && !options.publish {
+		if !file.takes(obstacle.Step, options) {
 			continue
 		}
 		err := adminclient.Explain(obstacle.Error)
@@ -139,7 +174,7 @@ func checkVersionsAgree(files []*appliedFile) []error {
 			firstWith[file.Plan.Ref] = file
 		} else if first.Plan.Digest != file.Plan.Digest {
 			err := fmt.Errorf("%s is also in %s, with different content; give each content a version of its own",
-				file.Plan.Ref, first.File)
+				file.Plan.Ref, printable.Line(first.File))
 			faults = append(faults, file.fail(err))
 		}
 	}
@@ -160,7 +195,7 @@ func checkNamesAgree(files []*appliedFile) []error {
 				firstWith[operation.Tool] = file
 			} else if first.doc.Name != file.doc.Name {
 				err := fmt.Errorf("the service %s in %s also has the tool %s, and a name belongs to one service",
-					first.doc.Name, first.File, operation.Tool)
+					first.doc.Name, printable.Line(first.File), operation.Tool)
 				faults = append(faults, file.fail(err))
 			}
 		}

@@ -14,18 +14,13 @@ const planIndent = "  "
 
 // sayPlan prints the plan of each file that has one, and what would be pruned.
 func (c *cli) sayPlan(run *applyRun, options applyOptions) {
-	lastOfService := map[string]wire.Ref{}
 	for _, file := range run.planned() {
-		plan := file.Plan
 		c.sayHeading(file)
-
-		earlier, hasEarlier := lastOfService[plan.Service]
-		if options.publish && hasEarlier && earlier != plan.Ref {
-			c.sayf(planIndent+"It is activated after %s, but is compared with what is live now.", earlier)
+		if file.supersededBy == nil {
+			c.sayFilePlan(file.comparison, options)
+		} else {
+			c.sayf(planIndent+"It is not activated, as %s comes after it.", file.supersededBy.Plan.Ref)
 		}
-		lastOfService[plan.Service] = plan.Ref
-
-		c.sayFilePlan(file.comparison, options)
 		c.sayf("")
 	}
 
@@ -39,11 +34,15 @@ func (c *cli) sayPlan(run *applyRun, options applyOptions) {
 
 func (c *cli) sayHeading(file *appliedFile) {
 	plan := file.Plan
-	if plan.Live == "" {
+	against := wire.Ref{Service: plan.Service, Version: plan.Against}
+	switch {
+	case plan.Against == "":
 		c.sayf("Plan for %s (%s), with no live version:", plan.Ref, file.File)
-		return
+	case plan.AgainstLive:
+		c.sayf("Plan for %s (%s), against %s:", plan.Ref, file.File, against)
+	default:
+		c.sayf("Plan for %s (%s), against %s, which is not live:", plan.Ref, file.File, against)
 	}
-	c.sayf("Plan for %s (%s), against %s:", plan.Ref, file.File, wire.Ref{Service: plan.Service, Version: plan.Live})
 }
 
 func (c *cli) sayFilePlan(compared *comparison, options applyOptions) {
@@ -58,7 +57,8 @@ func (c *cli) sayFilePlan(compared *comparison, options applyOptions) {
 
 	c.sayPlannedTools(plan.Tools)
 	if len(compared.Changes) > 0 {
-		c.sayChanges(planIndent, compared.Changes)
+		// A first version would be printed whole, and its file says the same.
+		c.sayChanges(planIndent, compared.Changes, layout{spellOutOperations: plan.Against != ""})
 	}
 
 	if len(plan.Breaks) > 0 {

@@ -42,8 +42,17 @@ func TestChangeLines(t *testing.T) {
 		},
 		{
 			name:    "a whole operation",
-			changes: []diff.Change{change(diff.Widens, "", "", long)},
-			want:    []string{"widens   get        it differs"},
+			changes: []diff.Change{change(diff.Widens, "", "", `{"path":"/x","roles":["a"]}`)},
+			want: []string{
+				"widens   get        it differs",
+				`                      new path: "/x"`,
+				`                      new roles: ["a"]`,
+			},
+		},
+		{
+			name:    "a place that cannot be seen, and marks that are no format characters",
+			changes: []diff.Change{change(diff.Changes, "/a\u200b", "", "\"\ufe00\u3164\u034f\"")},
+			want:    []string{`changes  get        it differs  [/a\u200b: (none) -> "\ufe00\u3164\u034f"]`},
 		},
 		{
 			name:    "long values, once for both classes",
@@ -58,7 +67,7 @@ func TestChangeLines(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			got := changeLines(test.changes)
+			got := changeLines(test.changes, layout{spellOutOperations: true})
 			want := append([]string{"KIND     OPERATION  CHANGE"}, test.want...)
 			if !slices.Equal(got, want) {
 				t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))

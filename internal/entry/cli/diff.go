@@ -50,7 +50,7 @@ func (c *cli) diff(ctx context.Context, oldSide, newSide string, options diffOpt
 	}
 
 	changes := diff.Documents(oldDoc, newDoc)
-	return errors.Join(c.printChanges(changes), options.failOn.check(impactOf(newSide, changes)))
+	return errors.Join(c.printChanges(newDoc, changes), options.failOn.check(impactOf(newSide, changes)))
 }
 
 // diffWithLive pays no heed to the plan's obstacles, as content can be compared even if it cannot be stored.
@@ -63,16 +63,35 @@ func (c *cli) diffWithLive(ctx context.Context, side string, options diffOptions
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.printChanges(compared.Changes), options.failOn.check(compared.impact()))
+	return errors.Join(c.printChanges(doc, compared.Changes), options.failOn.check(compared.impact()))
 }
 
-func (c *cli) printChanges(changes []diff.Change) error {
+// diffOutput is what `diff --json` prints.
+type diffOutput struct {
+	wire.List[diff.Change]
+	// Digest is that of the new side.
+	Digest string `json:"digest"`
+}
+
+// printChanges also gives the digest of the content that it shows. Only that one is safe to publish, as a
+// draft's author could replace it afterwards.
+func (c *cli) printChanges(next *contract.Document, changes []diff.Change) error {
+	content, err := next.Encode()
+	if err != nil {
+		return err
+	}
+	digest := contract.Digest(content)
+	if c.asJSON {
+		return printJSON(c, diffOutput{List: wire.List[diff.Change]{Items: changes}, Digest: digest})
+	}
+
 	if len(changes) == 0 {
 		c.sayf("No changes.")
 	} else {
-		c.sayChanges("", changes)
+		c.sayChanges("", changes, layout{spellOutOperations: true})
 	}
-	return printJSON(c, wire.List[diff.Change]{Items: changes})
+	c.warnf("This is %s@%s with the digest %s", next.Name, next.Version, digest)
+	return nil
 }
 
 // readSide reads a file or a stored version. A file wins if its name could also be a version's.

@@ -52,11 +52,11 @@ func TestCompareWithLive(t *testing.T) {
 	}{
 		{
 			name: "content that is live is not fetched, so applying it can repair a damaged copy",
-			plan: `{` + notes + `, "status": "published", "live": "1"}`,
+			plan: `{` + notes + `, "status": "published", "against": "1"}`,
 		},
 		{
 			name:    "other content under the same version must be fetched",
-			plan:    `{` + notes + `, "live": "1"}`,
+			plan:    `{` + notes + `, "against": "1"}`,
 			wantErr: "not_found",
 		},
 		{
@@ -85,7 +85,7 @@ func TestCompareWithLive(t *testing.T) {
 
 func TestALiveVersionThatCannotBeReadCountsAsBoth(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body := `{"service": "notes", "version": "2", "live": "1", "tools": [
+		body := `{"service": "notes", "version": "2", "against": "1", "tools": [
 			{"name": "notes_get", "action": "remove", "from": {"version": "1", "operation": "x", "published": true}}]}`
 		if r.URL.Path != "/admin/plan" {
 			w.WriteHeader(http.StatusInternalServerError)

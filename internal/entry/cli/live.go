@@ -51,7 +51,7 @@ func (c *cli) compareWithLive(ctx context.Context, doc *contract.Document) (*com
 	if err != nil {
 		return nil, err
 	}
-	changes := diff.Live(replaced[plan.Live], doc, moves)
+	changes := diff.Live(replaced[plan.Against], doc, moves)
 	return &comparison{Plan: plan, Changes: append(unjudged, changes...)}, nil
 }
 
@@ -64,11 +64,11 @@ func cannotCompare(ref wire.Ref, cause error) []diff.Change {
 	}
 }
 
-// replacedVersions lists the published versions that a plan's service uses now, each once.
+// replacedVersions lists, each once, the version that a plan is against and any other that a live tool uses.
 func replacedVersions(plan *wire.Plan) []string {
 	var versions []string
-	if plan.Live != "" {
-		versions = append(versions, plan.Live)
+	if plan.Against != "" {
+		versions = append(versions, plan.Against)
 	}
 	for _, tool := range plan.Tools {
 		if usesPublished(tool) && !slices.Contains(versions, tool.From.Version) {

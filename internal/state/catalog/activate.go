@@ -7,6 +7,7 @@ import (
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/refusal"
+	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
 
@@ -28,15 +29,21 @@ type Activation struct {
 	Disabled []string
 }
 
-// BreakCheck says what an activation does about live tools that it would break.
-type BreakCheck struct {
-	Find FindBreaks
-	// Skip lets the activation break tools. Without it, Find must be set.
-	Skip bool
+// ActivationRules holds what an activation takes from whoever asks for it.
+type ActivationRules struct {
+	// FindBreaks describes each way in which going from one contract to another would break a caller. The new
+	// contract is nil if the tool goes away. It is passed in so that the catalog, which every function links,
+	// need not link the diff.
+	FindBreaks func(from, to *contract.Contract) []string
+	// AllowBreaks lets the activation break tools. Without it, FindBreaks must be set.
+	AllowBreaks bool
+	// FollowOnlyTools keeps a name that was mapped by hand from following its operation into a version where
+	// that has no `tool:`.
+	FollowOnlyTools bool
 }
 
 // Activate makes a published version the one behind its service's tools. Their names are then those of its
-// file, and those mapped by hand. It refuses if the check finds that a live tool would break.
+// file, and those mapped by hand. It refuses if a live tool would break, unless the rules allow that.
 //
 // All is checked before anything changes. Many names change in several commits, and repeating an activation
 // that was cut short completes it.
@@ -44,7 +51,7 @@ func (c *Catalog) Activate(
 	ctx context.Context,
 	by *identity.Principal,
 	ref Ref,
-	check BreakCheck,
+	rules ActivationRules,
 ) (*Activation, error) {
 	// What was committed before a conflict is not planned again, so this gathers over all attempts.
 	done := &Activation{Ref: ref}
@@ -60,14 +67,9 @@ func (c *Catalog) Activate(
 		}
 		done.Digest = v.Digest
 
-		moves, err := c.planActivation(ctx, v)
+		moves, err := c.planActivation(ctx, v, rules)
 		if err != nil {
 			return err
-		}
-		if !check.Skip {
-			if err := c.refuseBreaks(ctx, v, moves, check.Find); err != nil {
-				return err
-			}
 		}
 
 		for _, batch := range inBatches(moves) {
@@ -106,7 +108,7 @@ func (a *Activation) add(moves []*move) {
 }
 
 // planActivation returns the moves that activating a version must write, in the order of their names.
-func (c *Catalog) planActivation(ctx context.Context, v *Version) ([]*move, error) {
+func (c *Catalog) planActivation(ctx context.Context, v *Version, rules ActivationRules) ([]*move, error) {
 	if err := v.RequirePublished(); err != nil {
 		return nil, err
 	}
@@ -118,12 +120,17 @@ func (c *Catalog) planActivation(ctx context.Context, v *Version) ([]*move, erro
 	if err != nil {
 		return nil, err
 	}
-	plan, err := c.planNames(ctx, doc)
+	plan, err := c.planNames(ctx, doc, rules)
 	if err != nil {
 		return nil, err
 	}
 	if len(plan.refusals) > 0 {
 		return nil, plan.refusals[0]
+	}
+	if !rules.AllowBreaks {
+		if err := c.refuseBreaks(ctx, v, plan, rules); err != nil {
+			return nil, err
+		}
 	}
 
 	var moves []*move
@@ -146,11 +153,11 @@ func (m *move) isStored() bool {
 	return m.from.sameAs(m.target) && m.from.checksum == m.target.checksum
 }
 
-func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, moves []*move, find FindBreaks) error {
-	if find == nil {
+func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, plan namePlan, rules ActivationRules) error {
+	if rules.FindBreaks == nil {
 		return errors.New("the activation has no check for breaks")
 	}
-	breaks, err := c.breaksOf(ctx, moves, v.Digest, find)
+	breaks, err := c.breaksOf(ctx, plan, v.Digest, rules)
 	if err != nil || len(breaks) == 0 {
 		return err
 	}

@@ -19,7 +19,7 @@ var (
 	root = identity.Root()
 	// anyone is the proof of a caller who needs no key.
 	anyone      = identity.Proof{Verified: &identity.Principal{User: "ada"}}
-	allowBreaks = BreakCheck{Skip: true}
+	allowBreaks = ActivationRules{AllowBreaks: true}
 	firstPage   = Window{Limit: 1000}
 )
 

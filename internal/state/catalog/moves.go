@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
@@ -48,9 +47,11 @@ type namePlan struct {
 	moves []*move
 	// refusals says why the document cannot be activated. The names that they concern have no move.
 	refusals []*refusal.Error
+	// disabledAt holds a disabled name of the service for each operation that has or had one, by its id.
+	disabledAt map[string]string
 }
 
-func (c *Catalog) planNames(ctx context.Context, doc *contract.Document) (namePlan, error) {
+func (c *Catalog) planNames(ctx context.Context, doc *contract.Document, rules ActivationRules) (namePlan, error) {
 	contractOf := map[string]*contract.Contract{}
 	given := map[string]*contract.Contract{}
 	for i, op := range doc.Operations {
@@ -68,11 +69,11 @@ func (c *Catalog) planNames(ctx context.Context, doc *contract.Document) (namePl
 		return namePlan{}, err
 	}
 
-	plan := namePlan{refusals: read.refusals}
+	plan := namePlan{refusals: read.refusals, disabledAt: read.disabledAt}
 	for _, m := range read.moves {
 		m.to = given[m.name]
 		if m.to == nil {
-			m.followByHand(doc.Version, contractOf)
+			m.followByHand(doc.Version, contractOf, rules)
 		}
 
 		switch {
@@ -88,17 +89,22 @@ func (c *Catalog) planNames(ctx context.Context, doc *contract.Document) (namePl
 // followByHand finds the operation for a name that the version does not give. That is the one which it had
 // there by hand, so that a rollback is exact. Otherwise a name that is now mapped by hand follows its
 // operation. Any other name has none.
-func (m *move) followByHand(version string, contractOf map[string]*contract.Contract) {
-	operation := m.history.operationIn(version)
+func (m *move) followByHand(version string, contractOf map[string]*contract.Contract, rules ActivationRules) {
+	m.to = contractOf[m.history.operationIn(version)]
 	isByHand := m.from.isMapped() && m.history.has(&m.from.Target)
-	if operation == "" && isByHand {
-		operation = m.from.Operation
+	if m.to != nil || !isByHand {
+		return
 	}
 
-	m.to = contractOf[operation]
-	if m.to != nil {
-		m.history = m.history.with(handPlace{Version: version, Operation: operation})
+	next := contractOf[m.from.Operation]
+	if next == nil {
+		return
 	}
+	if rules.FollowOnlyTools && next.Operation.Tool == "" {
+		return
+	}
+	m.to = next
+	m.history = m.history.with(handPlace{Version: version, Operation: next.Operation.ID})
 }
 
 // readNames returns, in order and with no destination yet, the names that activating a document may concern:
@@ -122,7 +128,7 @@ func (c *Catalog) readNames(
 		}
 	}
 
-	var plan namePlan
+	plan := namePlan{disabledAt: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(toolItems)) {
 		it := toolItems[name]
 		current, _ := decodeMapping(it) // A damaged item gives nil, and so is no service's.
@@ -134,6 +140,10 @@ func (c *Catalog) readNames(
 		}
 		if !isGiven && !isOurs {
 			continue
+		}
+
+		if isOurs && current.Disabled {
+			plan.disabledAt[current.Operation] = name
 		}
 
 		historyItem := handItems[name]
@@ -166,40 +176,4 @@ func (c *Catalog) readPartition(ctx context.Context, partition string) (map[stri
 		bySort[it.Sort] = it
 	}
 	return bySort, nil
-}
-
-// FindBreaks describes each way in which going from one contract to another would break a caller. The new
-// contract is nil if the tool goes away. It is passed in so that the catalog, which every function links,
-// need not link the diff.
-type FindBreaks func(from, to *contract.Contract) []string
-
-// breaksOf compares each live tool with what it would become under the content with a digest.
-func (c *Catalog) breaksOf(
-	ctx context.Context,
-	moves []*move,
-	digest string,
-	find FindBreaks,
-) ([]contract.Finding, error) {
-	var tools []*Tool
-	becomes := map[string]*contract.Contract{}
-	for _, m := range moves {
-		if m.from.isMapped() && !m.staysIn(digest) {
-			tools = append(tools, newTool(m.name, m.from))
-			becomes[m.name] = m.to
-		}
-	}
-	if err := c.markLive(ctx, tools); err != nil {
-		return nil, err
-	}
-
-	var breaks []contract.Finding
-	err := c.eachContract(ctx, onlyLive(tools), func(tool *Tool, current *storedContract) {
-		for _, message := range find(&current.Contract, becomes[tool.Name]) {
-			breaks = append(breaks, contract.Finding{Place: tool.Name, Message: message})
-		}
-	})
-	slices.SortStableFunc(breaks, func(a, b contract.Finding) int {
-		return strings.Compare(a.Place, b.Place)
-	})
-	return breaks, err
 }

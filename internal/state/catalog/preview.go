@@ -14,13 +14,16 @@ type Preview struct {
 	Digest string
 	// Stored is the version of that name, or nil unless it has this very content.
 	Stored *Version
-	// Live is the published version that most of the service's names use. If they use none it is "",
-	// unless the document is published and would change no name: then it is the document's own version.
-	Live string
+	// Against is the version to compare the document with: the one that it would replace. It is "" for a
+	// service's first version. IsLive is whether that version is published and has tools.
+	Against string
+	IsLive  bool
 	// Names holds the names that would change, in order.
 	Names []NameChange
 	// Breaks says how live tools would break.
 	Breaks []contract.Finding
+	// Reopenings holds those of the Breaks that would undo a disabling. No diff shows them.
+	Reopenings []contract.Finding
 
 	// These hold the refusals that each step would meet, apart from those for Breaks.
 	AtStore    []*refusal.Error
@@ -41,7 +44,7 @@ type NameChange struct {
 }
 
 // Preview changes nothing. The document must have passed lint.
-func (c *Catalog) Preview(ctx context.Context, doc *contract.Document, find FindBreaks) (*Preview, error) {
+func (c *Catalog) Preview(ctx context.Context, doc *contract.Document, rules ActivationRules) (*Preview, error) {
 	data, err := doc.Encode()
 	if err != nil {
 		return nil, err
@@ -51,7 +54,7 @@ func (c *Catalog) Preview(ctx context.Context, doc *contract.Document, find Find
 	if err := c.previewVersion(ctx, p, doc.Endpoints()); err != nil {
 		return nil, err
 	}
-	if err := c.previewNames(ctx, p, doc, find); err != nil {
+	if err := c.previewNames(ctx, p, doc, rules); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -83,12 +86,13 @@ func (c *Catalog) previewVersion(ctx context.Context, p *Preview, endpoints []co
 }
 
 // previewNames fills in what activating would do.
-func (c *Catalog) previewNames(ctx context.Context, p *Preview, doc *contract.Document, find FindBreaks) error {
-	plan, err := c.planNames(ctx, doc)
+func (c *Catalog) previewNames(ctx context.Context, p *Preview, doc *contract.Document, rules ActivationRules) error {
+	plan, err := c.planNames(ctx, doc, rules)
 	if err != nil {
 		return err
 	}
 	p.AtActivate = plan.refusals
+	p.Reopenings = plan.reopenings()
 
 	var tools []*Tool
 	toolOf := map[string]*Tool{}
@@ -101,20 +105,65 @@ func (c *Catalog) previewNames(ctx context.Context, p *Preview, doc *contract.Do
 	if err := c.markLive(ctx, tools); err != nil {
 		return err
 	}
-	p.Live = mostUsedVersion(tools)
-
 	for _, m := range plan.moves {
 		if !m.staysIn(p.Digest) {
 			p.Names = append(p.Names, describeMove(m, toolOf[m.name]))
 		}
 	}
-	isPublished := p.Stored != nil && p.Stored.Status == Published
-	if isPublished && len(p.Names) == 0 {
-		p.Live = p.Version
-	}
 
-	p.Breaks, err = c.breaksOf(ctx, plan.moves, p.Digest, find)
+	if err := c.chooseAgainst(ctx, p, tools, plan.moves); err != nil {
+		return err
+	}
+	p.Breaks, err = c.breaksOf(ctx, plan, p.Digest, rules)
 	return err
+}
+
+// chooseAgainst takes the service's mapped tools. Where none is live, as after an emergency stop, the reviewer
+// still needs to see what differs from the version that ran last.
+func (c *Catalog) chooseAgainst(ctx context.Context, p *Preview, tools []*Tool, moves []*move) error {
+	var published []string
+	for _, tool := range tools {
+		if tool.isPublishedUnder(tool.version) {
+			published = append(published, tool.Version)
+		}
+	}
+	var used []string
+	for _, m := range moves {
+		if m.from != nil {
+			used = append(used, m.from.Version)
+		}
+	}
+	isPublished := p.Stored != nil && p.Stored.Status == Published
+
+	var err error
+	switch {
+	case len(published) > 0:
+		p.Against = mostFrequent(published)
+		p.IsLive = true
+	case len(used) > 0:
+		p.Against = mostFrequent(used)
+	case isPublished && len(p.Names) == 0:
+		p.Against = p.Version
+	default:
+		p.Against, err = c.lastPublishedBeside(ctx, p.Ref)
+	}
+	return err
+}
+
+// lastPublishedBeside returns the service's other version that was published last, or "" if there is none.
+func (c *Catalog) lastPublishedBeside(ctx context.Context, ref Ref) (string, error) {
+	items, err := c.table.Query(ctx, versionsOf(ref.Service))
+	if err != nil {
+		return "", err
+	}
+	last := &Version{}
+	for _, it := range items {
+		v, _ := decodeVersion(it) // A damaged item gives nil.
+		if v != nil && v.Ref != ref && v.PublishedAt.After(last.PublishedAt) {
+			last = v
+		}
+	}
+	return last.Version, nil
 }
 
 // describeMove takes the name's present tool, which is nil if it is not mapped.
@@ -130,17 +179,13 @@ func describeMove(m *move, tool *Tool) NameChange {
 	return change
 }
 
-// mostUsedVersion returns the published version that most of the tools use, or "" if they use none.
-func mostUsedVersion(tools []*Tool) string {
-	uses := map[string]int{}
+func mostFrequent(versions []string) string {
+	counts := map[string]int{}
 	most := ""
-	for _, tool := range tools {
-		if !tool.isPublishedUnder(tool.version) {
-			continue
-		}
-		uses[tool.Version]++
-		if uses[tool.Version] > uses[most] {
-			most = tool.Version
+	for _, version := range versions {
+		counts[version]++
+		if counts[version] > counts[most] {
+			most = version
 		}
 	}
 	return most

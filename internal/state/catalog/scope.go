@@ -31,9 +31,9 @@ func (s *Scope) check() error {
 		form     *regexp.Regexp
 		wanted   string
 	}{
-		{field: "services", patterns: s.Services, form: servicePattern, wanted: "a service's id, or such as billing*"},
-		{field: "hosts", patterns: s.Hosts, form: hostPattern, wanted: "a host in lower case, or such as *.example.com"},
-		{field: "secrets", patterns: s.Secrets, form: secretPattern, wanted: "a secret's name, or such as billing/*"},
+		{field: "services", patterns: s.Services, form: servicePattern, wanted: "a service's id, like billing*"},
+		{field: "hosts", patterns: s.Hosts, form: hostPattern, wanted: "a host in lower case, like *.example.com"},
+		{field: "secrets", patterns: s.Secrets, form: secretPattern, wanted: "a secret's name, like billing/*"},
 	}
 	for _, list := range lists {
 		for _, pattern := range list.patterns {

@@ -172,21 +172,21 @@ func TestARefusedActivationChangesNothing(t *testing.T) {
 		"s@breaks": refusal.BreakingChange,
 		"s@takes":  refusal.NameTaken,
 	} {
-		_, err := f.Activate(t.Context(), root, refOf(version), BreakCheck{Find: goneBreaks})
+		_, err := f.Activate(t.Context(), root, refOf(version), ActivationRules{FindBreaks: goneBreaks})
 		f.wantRefusal(err, code)
 		if got := f.live(); got != before {
 			t.Errorf("%s changed the tools to %s", version, got)
 		}
 	}
 
-	if _, err := f.Activate(t.Context(), root, refOf("s@breaks"), BreakCheck{}); err == nil {
+	if _, err := f.Activate(t.Context(), root, refOf("s@breaks"), ActivationRules{}); err == nil {
 		t.Error("a check that was left out allowed a break")
 	}
 
 	// A tool that nobody can call cannot be broken.
 	_, err := f.Unpublish(t.Context(), root, refOf("s@1"))
 	f.must(err)
-	_, err = f.Activate(t.Context(), root, refOf("s@breaks"), BreakCheck{Find: goneBreaks})
+	_, err = f.Activate(t.Context(), root, refOf("s@breaks"), ActivationRules{FindBreaks: goneBreaks})
 	f.must(err)
 }
 

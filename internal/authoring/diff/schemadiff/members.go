@@ -72,7 +72,8 @@ func (c *comparison) reportNewMember(member visit, before room) {
 		c.report(member, widens.If(c.isInput), " is new")
 	default:
 		effect := narrows | widens.If(c.isInput || before == unknown)
-		c.report(member, effect, " is new in an open object, so a value that passed under this name may be refused")
+		c.report(member, effect, " is new in an open object, so a value that passed under this name may be refused"+
+			" (an object with additionalProperties: false can grow freely)")
 	}
 }
 

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"context"
+	"slices"
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
@@ -32,18 +33,18 @@ func (a *Actions) Plan(ctx context.Context, by *identity.Principal, source *json
 			return nil, err
 		}
 
-		preview, err := a.Catalog.Preview(ctx, doc, findBreaks)
+		preview, err := a.Catalog.Preview(ctx, doc, a.activationRules())
 		if err != nil {
 			return nil, err
 		}
 		version := preview.Stored
 		if version == nil {
-			version = &catalog.Version{Ref: preview.Ref, Digest: preview.Digest, CreatedBy: by.Name()}
+			version = &catalog.Version{Ref: preview.Ref, CreatedBy: by.Name()}
 		}
 		if a.mustLeaveToAnother(by, version) {
 			preview.AtPublish = append(preview.AtPublish, leaveToAnother(version))
 		}
-		return &Plan{Preview: preview, Warnings: a.secretWarnings(ctx, doc)}, nil
+		return &Plan{Preview: preview, Warnings: slices.Concat(preview.Reopenings, a.secretWarnings(ctx, doc))}, nil
 	})
 }
 
@@ -53,11 +54,11 @@ func (a *Actions) planForReader(ctx context.Context, by *identity.Principal, doc
 	if err := admin.RequireService(by, doc.Name); err != nil {
 		return nil, err
 	}
-	preview, err := a.Catalog.Preview(ctx, doc, findBreaks)
+	preview, err := a.Catalog.Preview(ctx, doc, a.activationRules())
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Preview: preview}
+	plan := &Plan{Preview: preview, Warnings: preview.Reopenings}
 
 	for _, endpoint := range doc.Endpoints() {
 		if verdict := policy.HasHost(by, endpoint.Host); !verdict.Allowed() {

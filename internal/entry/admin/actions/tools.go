@@ -24,7 +24,8 @@ func (a *Actions) Tools(
 
 // Tool returns one mapped name.
 func (a *Actions) Tool(ctx context.Context, by *identity.Principal, name string) (*catalog.Tool, error) {
-	return admin.DoFor(ctx, a.Guard, by, admin.Reading("tool.read"), func() (*catalog.Tool, error) {
+	action := admin.Reading("tool.read").On(name)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (*catalog.Tool, error) {
 		tool, err := a.Catalog.Tool(ctx, name)
 		if err != nil {
 			return nil, err
@@ -44,7 +45,8 @@ func (a *Actions) MapTool(
 	ref catalog.Ref,
 	operation string,
 ) (*catalog.Tool, error) {
-	return admin.DoFor(ctx, a.Guard, by, admin.Changing("tool.map").In(ref.Service), func() (*catalog.Tool, error) {
+	action := admin.Changing("tool.map").In(ref.Service).On(name)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (*catalog.Tool, error) {
 		if err := catalog.CheckMapping(name, ref); err != nil {
 			return nil, err
 		}
@@ -63,7 +65,8 @@ func (a *Actions) MapTool(
 
 // UnmapTool takes a tool away.
 func (a *Actions) UnmapTool(ctx context.Context, by *identity.Principal, name string) (catalog.Unmapped, error) {
-	return admin.DoFor(ctx, a.Guard, by, admin.Changing("tool.unmap"), func() (catalog.Unmapped, error) {
+	action := admin.Changing("tool.unmap").On(name)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (catalog.Unmapped, error) {
 		if err := a.requireNameInScope(ctx, by, name); err != nil {
 			return catalog.Unmapped{}, err
 		}
@@ -73,7 +76,8 @@ func (a *Actions) UnmapTool(ctx context.Context, by *identity.Principal, name st
 
 // DisableTool keeps a name off through every activation.
 func (a *Actions) DisableTool(ctx context.Context, by *identity.Principal, name string) (*catalog.Tool, error) {
-	return admin.DoFor(ctx, a.Guard, by, admin.Changing("tool.disable"), func() (*catalog.Tool, error) {
+	action := admin.Changing("tool.disable").On(name)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (*catalog.Tool, error) {
 		if err := a.requireNameInScope(ctx, by, name); err != nil {
 			return nil, err
 		}
@@ -83,7 +87,8 @@ func (a *Actions) DisableTool(ctx context.Context, by *identity.Principal, name 
 
 // EnableTool undoes DisableTool.
 func (a *Actions) EnableTool(ctx context.Context, by *identity.Principal, name string) (*catalog.Tool, error) {
-	return admin.DoFor(ctx, a.Guard, by, admin.Changing("tool.enable"), func() (*catalog.Tool, error) {
+	action := admin.Changing("tool.enable").On(name)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (*catalog.Tool, error) {
 		if err := a.requireNameInScope(ctx, by, name); err != nil {
 			return nil, err
 		}

@@ -19,10 +19,11 @@ func (a *Actions) mustLeaveToAnother(by *identity.Principal, v *catalog.Version)
 	return a.TwoPerson && v.Status != catalog.Published && by.IsPersonNamed(v.CreatedBy)
 }
 
-// leaveToAnother is the refusal that goes with mustLeaveToAnother.
+// leaveToAnother is the refusal that goes with mustLeaveToAnother. It names no digest, as a reviewer must take
+// that from their own diff, and never from the author.
 func leaveToAnother(v *catalog.Version) *refusal.Error {
 	return needsSecondPerson("whoever stores a version cannot publish it, nor try it until it is published; "+
-		"ask another admin to review it and run `toolgate publish %s --digest %s`", v.Ref, v.Digest)
+		"ask another admin to review it with `toolgate diff %s`", v.Ref)
 }
 
 // requireReviewedDigest refuses to approve whatever a draft holds at this moment, since its author could have

@@ -163,14 +163,21 @@ func (a *Actions) Activate(
 	ref catalog.Ref,
 	allowBreaking bool,
 ) (*catalog.Activation, error) {
-	check := catalog.BreakCheck{Find: findBreaks, Skip: allowBreaking}
+	rules := a.activationRules()
+	rules.AllowBreaks = allowBreaking
 	action := admin.Changing("version.activate").In(ref.Service)
 	return admin.DoFor(ctx, a.Guard, by, action, func() (*catalog.Activation, error) {
 		if err := a.requirePublishedInScope(ctx, by, ref); err != nil {
 			return nil, err
 		}
-		return a.Catalog.Activate(ctx, by, ref, check)
+		return a.Catalog.Activate(ctx, by, ref, rules)
 	})
+}
+
+// activationRules serves an activation and its plan alike. With two persons, one could otherwise map a name under
+// a version where that is allowed, and let it follow into one where it is not.
+func (a *Actions) activationRules() catalog.ActivationRules {
+	return catalog.ActivationRules{FindBreaks: findBreaks, FollowOnlyTools: a.TwoPerson}
 }
 
 // findBreaks gives the messages of the changes that the diff counts as breaks.

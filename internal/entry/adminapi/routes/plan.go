@@ -20,11 +20,12 @@ func (rt routes) plan(r *adminapi.Request) (adminapi.Reply, error) {
 	}
 
 	body := wire.Plan{
-		Ref:      wire.Ref(plan.Ref),
-		Digest:   plan.Digest,
-		Live:     plan.Live,
-		Breaks:   adminapi.BoundFindings(plan.Breaks),
-		Warnings: adminapi.BoundFindings(plan.Warnings),
+		Ref:         wire.Ref(plan.Ref),
+		Digest:      plan.Digest,
+		Against:     plan.Against,
+		AgainstLive: plan.IsLive,
+		Breaks:      adminapi.BoundFindings(plan.Breaks),
+		Warnings:    adminapi.BoundFindings(plan.Warnings),
 		Obstacles: slices.Concat(
 			wireObstacles(wire.StepStore, plan.AtStore),
 			wireObstacles(wire.StepPublish, plan.AtPublish),

@@ -8,9 +8,11 @@ type Plan struct {
 	Digest string `json:"digest"`
 	// Status is that of the stored version. It is absent unless the version has this very content.
 	Status Status `json:"status,omitzero"`
-	// Live is the published version that most of the service's tools use. If they use none it is absent,
-	// unless the document is published and would change no name: then it is the document's own version.
-	Live string `json:"live,omitzero"`
+	// Against is the version to compare the document with: the one that it would replace. It is absent for a
+	// service's first version.
+	Against string `json:"against,omitzero"`
+	// AgainstLive is whether that version is published and has tools.
+	AgainstLive bool `json:"against_live,omitzero"`
 	// Tools holds the names that the activation would change, in order.
 	Tools []PlannedTool `json:"tools"`
 	// Breaks says how live tools would break, by name. The activation would then need allow_breaking.
