@@ -92,6 +92,15 @@ func (d *Document) Encode() ([]byte, error) {
 	return json.Marshal(d, json.Deterministic(true))
 }
 
+// Digest returns what identifies the document's content.
+func (d *Document) Digest() (string, error) {
+	data, err := d.Encode()
+	if err != nil {
+		return "", err
+	}
+	return Digest(data), nil
+}
+
 // Digest returns the SHA-256 of data, in hex. That of an encoded document identifies its content.
 func Digest(data []byte) string {
 	sum := sha256.Sum256(data)

@@ -14,8 +14,14 @@ const agent = `{"user":"u1","tenant":"t1","roles":["agent"],"write":true}`
 // status. The route is a method and a path below /admin, such as "GET /tools".
 func (w *world) admin(status int, route, body string) response {
 	w.Helper()
+	return w.adminAs(rootToken, status, route, body)
+}
+
+// adminAs is admin with any token.
+func (w *world) adminAs(token string, status int, route, body string) response {
+	w.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	res := send(method, w.urls[0]+"/admin"+path, rootToken, body)
+	res := send(method, w.urls[0]+"/admin"+path, token, body)
 	if res.status != status {
 		w.Fatalf("%s: got %d, want %d: %.2000s", route, res.status, status, res.body)
 	}

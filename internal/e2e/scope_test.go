@@ -19,12 +19,7 @@ func (w *world) person(grant string) person {
 // does is world.admin with the person's key.
 func (p person) does(status int, route, body string) response {
 	p.Helper()
-	method, path, _ := strings.Cut(route, " ")
-	res := send(method, p.urls[0]+"/admin"+path, p.token, body)
-	if res.status != status {
-		p.Fatalf("%s: got %d, want %d: %.2000s", route, res.status, status, res.body)
-	}
-	return res
+	return p.adminAs(p.token, status, route, body)
 }
 
 // mayNot is does for a request that must get 403 with a code.

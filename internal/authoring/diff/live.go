@@ -16,8 +16,8 @@ type Move struct {
 	To *contract.Contract
 }
 
-// Live lists what activating next would change for a service. Live is the version that most of its tools
-// use, or nil if none is live. Moves holds every name that would change. The two documents alone cannot
+// Live lists what activating next would change for a service. Live is the version that next would replace,
+// or nil if there is none. Moves holds every name that would change. The two documents alone cannot
 // tell of a name that was mapped or unmapped by hand, or that uses yet another version.
 func Live(live, next *contract.Document, moves []Move) []Change {
 	plan := livePlan{before: newIndex(live), after: newIndex(next), isListed: map[changeKey]bool{}}

@@ -90,7 +90,7 @@ func (s *spec) takeParameter(taken *intake, parameter *node) {
 func (s *spec) takeMembers(taken *intake, parameter *node) []slot {
 	style := contract.Style(parameter.Get("style").Str())
 	isForm := style == "" || style == contract.StyleForm
-	if !isForm || isFalse(parameter.Get("explode")) {
+	if !isForm || parameter.Get("explode").IsFalse() {
 		return nil
 	}
 
@@ -140,5 +140,5 @@ func takesUnnamedFields(flat *node) bool {
 	types := typesOf(flat)
 	mayBeObject := types == nil || slices.Contains(types, "object")
 	describesFields := flat.Get("properties") != nil || flat.Get("anyOf") != nil
-	return mayBeObject && !describesFields && !isFalse(flat.Get("additionalProperties"))
+	return mayBeObject && !describesFields && !flat.Get("additionalProperties").IsFalse()
 }

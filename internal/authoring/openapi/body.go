@@ -130,7 +130,7 @@ func isBinary(flat *node) bool {
 
 func takesOnlyEmptyObject(flat *node) bool {
 	hasFields := len(flat.Get("properties").Names()) > 0
-	return !hasFields && isFalse(flat.Get("additionalProperties")) && flat.Get("anyOf") == nil
+	return !hasFields && flat.Get("additionalProperties").IsFalse() && flat.Get("anyOf") == nil
 }
 
 // isListOfFields reports whether a flat schema has properties, and none of its alternatives adds

@@ -16,11 +16,6 @@ func scalarText(v *node) string {
 	return v.Text
 }
 
-// isFalse reports whether v is the boolean false, as opposed to absent.
-func isFalse(v *node) bool {
-	return v.Is(jsontree.Bool) && !v.IsTrue()
-}
-
 // addString appends a member whose key the object is known not to have.
 func addString(object *node, key, text string) {
 	object.Add(key, jsontree.NewString(text))

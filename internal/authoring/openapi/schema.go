@@ -223,7 +223,7 @@ func (w *schemaWriter) writeAdditionalProperties(out, flat *node, level int) err
 			return err
 		}
 		out.Add("additionalProperties", written)
-	case isFalse(extra):
+	case extra.IsFalse():
 		out.Add("additionalProperties", extra)
 		w.bytes += len(`"additionalProperties":false,`)
 	}

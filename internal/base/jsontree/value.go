@@ -113,6 +113,11 @@ func (v *Value) IsTrue() bool {
 	return v.Is(Bool) && v.Text == "true"
 }
 
+// IsFalse reports whether v is false. Unlike !IsTrue, that does not hold for an absent value or another kind.
+func (v *Value) IsFalse() bool {
+	return v.Is(Bool) && !v.IsTrue()
+}
+
 // Str returns a string's content, and "" for anything else.
 func (v *Value) Str() string {
 	if !v.Is(String) {

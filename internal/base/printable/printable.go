@@ -11,15 +11,9 @@ import (
 // Line escapes what a terminal would act on: control characters, line ends among them, and the marks
 // that reorder text. The escapes are JSON's, so a line of JSON still means the same.
 func Line(text string) string {
-	var line strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			fmt.Fprintf(&line, `\u%04x`, r)
-		} else {
-			line.WriteRune(r)
-		}
-	}
-	return line.String()
+	return escape(text, func(r rune) bool {
+		return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	})
 }
 
 // invisible holds the characters that show as nothing, or only change how their neighbour looks.
@@ -31,17 +25,24 @@ var invisible = []*unicode.RangeTable{
 
 // Visible escapes, as JSON would, the characters that a model reads and a reviewer cannot see.
 func Visible(text string) string {
-	var visible strings.Builder
+	return escape(text, func(r rune) bool {
+		return unicode.In(r, invisible...)
+	})
+}
+
+// escape writes some of a text's characters as JSON's \u escapes.
+func escape(text string, mustEscape func(rune) bool) string {
+	var escaped strings.Builder
 	for _, r := range text {
-		if !unicode.In(r, invisible...) {
-			visible.WriteRune(r)
+		if !mustEscape(r) {
+			escaped.WriteRune(r)
 			continue
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&visible, `\u%04x`, unit)
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
 		}
 	}
-	return visible.String()
+	return escaped.String()
 }
 
 // plainInShell holds the characters that no POSIX shell gives a meaning to.

@@ -69,7 +69,7 @@ func Keyword(root, node *jsontree.Value, keyword string) *jsontree.Value {
 			return value
 		}
 
-		target, ok := localReference(node)
+		target, ok := LocalReference(node)
 		if !ok {
 			return nil
 		}
@@ -78,8 +78,8 @@ func Keyword(root, node *jsontree.Value, keyword string) *jsontree.Value {
 	return nil
 }
 
-// localReference returns the place that node's $ref names, if it has the form #/json/pointer.
-func localReference(node *jsontree.Value) (jsontree.Pointer, bool) {
+// LocalReference returns the place that node's $ref names, if it has the form #/json/pointer.
+func LocalReference(node *jsontree.Value) (jsontree.Pointer, bool) {
 	fragment, isLocal := strings.CutPrefix(node.Get("$ref").Str(), "#")
 	if !isLocal {
 		return nil, false

@@ -31,10 +31,10 @@ type Filter struct {
 func (f *Filter) keyRange(cursor string) store.Range {
 	ids := store.Range{Before: cursor, Descending: true}
 	if !f.Since.IsZero() {
-		ids.After = timeBound(f.Since)
+		ids.After = store.TimePrefix(f.Since)
 	}
 	if !f.Until.IsZero() {
-		until := timeBound(f.Until.Add(time.Nanosecond))
+		until := store.TimePrefix(f.Until.Add(time.Nanosecond))
 		if cursor == "" || until < cursor {
 			ids.Before = until
 		}

@@ -4,8 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -41,17 +39,4 @@ func partition(lastDigit byte) string {
 func recordKey(traceID string) store.Key {
 	lastDigit := traceID[len(traceID)-1]
 	return store.Key{Partition: partition(lastDigit), Sort: traceID}
-}
-
-// timeBound returns a text that sorts after every trace id from before t, and before every other.
-func timeBound(t time.Time) string {
-	// UnixNano means nothing outside these bounds.
-	nanoseconds := t.UnixNano()
-	if t.Before(time.Unix(0, 0)) {
-		nanoseconds = 0
-	}
-	if t.After(time.Unix(0, math.MaxInt64)) {
-		nanoseconds = math.MaxInt64
-	}
-	return fmt.Sprintf("%016x", nanoseconds)
 }

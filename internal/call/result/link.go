@@ -44,8 +44,7 @@ func (p *page) nextLink() (string, bool, *toolerr.Error) {
 
 func (p *page) linkInBody() (string, bool, *toolerr.Error) {
 	link := findScalar(p.reply.body, p.rule.Next)
-	isFalse := link.Is(jsontree.Bool) && !link.IsTrue()
-	if link.IsNull() || isFalse {
+	if link.IsNull() || link.IsFalse() {
 		return "", false, nil
 	}
 	if !link.Is(jsontree.String) {

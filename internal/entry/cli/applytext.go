@@ -66,7 +66,6 @@ func (c *cli) sayFilePlan(compared *comparison, options applyOptions) {
 	}
 	for _, obstacle := range plan.Obstacles {
 		c.sayf(planIndent+"Cannot %s: %s: %s", obstacle.Step, obstacle.Code, obstacle.Message)
-		c.sayFindings(obstacle.Details)
 	}
 	if plan.Status == wire.StatusUnpublished {
 		c.sayf(planIndent + "Cannot publish: it was unpublished, and apply never undoes that")
@@ -100,11 +99,5 @@ func (c *cli) sayBreaks(breaks []contract.Finding, allowBreaking bool) {
 	c.sayNames(planIndent+"Live tools that break", slices.Compact(names))
 	if !allowBreaking {
 		c.sayf(planIndent + "It would not be activated without --allow-breaking.")
-	}
-}
-
-func (c *cli) sayFindings(findings []contract.Finding) {
-	for _, finding := range findings {
-		c.sayf(planIndent+planIndent+"%s", finding)
 	}
 }

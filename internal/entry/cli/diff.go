@@ -76,11 +76,10 @@ type diffOutput struct {
 // printChanges also gives the digest of the content that it shows. Only that one is safe to publish, as a
 // draft's author could replace it afterwards.
 func (c *cli) printChanges(next *contract.Document, changes []diff.Change) error {
-	content, err := next.Encode()
+	digest, err := next.Digest()
 	if err != nil {
 		return err
 	}
-	digest := contract.Digest(content)
 	if c.asJSON {
 		return printJSON(c, diffOutput{List: wire.List[diff.Change]{Items: changes}, Digest: digest})
 	}

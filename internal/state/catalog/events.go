@@ -33,21 +33,13 @@ type Event struct {
 func newEvent(by *identity.Principal, action, target, detail string) Event {
 	now := time.Now().UTC()
 	return Event{
-		ID:     fmt.Sprintf("%s-%.8s", idPrefix(now), rand.Text()),
+		ID:     fmt.Sprintf("%s-%.8s", store.TimePrefix(now), rand.Text()),
 		Time:   now,
 		Actor:  by.Name(),
 		Action: action,
 		Target: target,
 		Detail: detail,
 	}
-}
-
-// idPrefix returns the start of the id of an event at a moment. A moment that no id can hold counts as the
-// nearest that one can.
-func idPrefix(moment time.Time) string {
-	// Unlike UnixNano, Sub does not overflow.
-	nanoseconds := moment.Sub(time.Unix(0, 0)).Nanoseconds()
-	return fmt.Sprintf("%016x", max(nanoseconds, 0))
 }
 
 // Service returns the service whose version or tool changed, or "" if the event does not say.
@@ -68,7 +60,7 @@ var anyTime time.Time
 
 // Events lists the changes that were made at a time or later, newest first.
 func (c *Catalog) Events(ctx context.Context, w Window, since time.Time) (Page[Event], error) {
-	events := store.Range{Partition: eventPartition, After: idPrefix(since), Before: w.After, Descending: true}
+	events := store.Range{Partition: eventPartition, After: store.TimePrefix(since), Before: w.After, Descending: true}
 	return readPage(ctx, c, events, w.Limit, func(it store.Item) (*Event, error) {
 		event, err := store.Decode[Event](it)
 		if err != nil || !w.shows(event.Service()) {

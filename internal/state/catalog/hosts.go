@@ -114,16 +114,11 @@ func decodeAllowlist(items itemSet) (contract.Allowlist, error) {
 
 // requireHosts refuses endpoints that are not allowed, and makes tx depend on their staying allowed.
 func (c *Catalog) requireHosts(ctx context.Context, tx *transaction, endpoints []contract.Endpoint) error {
-	items, err := c.table.Get(ctx, hostKeys(endpoints)...)
+	refusals, items, err := c.checkHosts(ctx, endpoints)
 	if err != nil {
 		return err
 	}
-	allowlist, err := decodeAllowlist(items)
-	if err != nil {
-		return err
-	}
-
-	if refusals := hostRefusals(allowlist, endpoints); len(refusals) > 0 {
+	if len(refusals) > 0 {
 		return refusals[0]
 	}
 	for _, it := range items {
@@ -132,8 +127,20 @@ func (c *Catalog) requireHosts(ctx context.Context, tx *transaction, endpoints [
 	return nil
 }
 
-// hostRefusals returns a refusal for each endpoint that is not allowed.
-func hostRefusals(allowlist contract.Allowlist, endpoints []contract.Endpoint) []*refusal.Error {
+// checkHosts returns a refusal for each endpoint that is not allowed, and the items on which that rests.
+func (c *Catalog) checkHosts(
+	ctx context.Context,
+	endpoints []contract.Endpoint,
+) ([]*refusal.Error, []store.Item, error) {
+	items, err := c.table.Get(ctx, hostKeys(endpoints)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	allowlist, err := decodeAllowlist(items)
+	if err != nil {
+		return nil, nil, err
+	}
+
 	var refusals []*refusal.Error
 	for _, endpoint := range slices.Compact(slices.Clone(endpoints)) {
 		call := allowlist.MayCall(endpoint)
@@ -142,7 +149,7 @@ func hostRefusals(allowlist contract.Allowlist, endpoints []contract.Endpoint) [
 				"%s; allow it with `%s`", call.Reason(), allowCommand(endpoint)))
 		}
 	}
-	return refusals
+	return refusals, items, nil
 }
 
 // allowCommand returns the command that would allow an endpoint.

@@ -45,11 +45,11 @@ type NameChange struct {
 
 // Preview changes nothing. The document must have passed lint.
 func (c *Catalog) Preview(ctx context.Context, doc *contract.Document, rules ActivationRules) (*Preview, error) {
-	data, err := doc.Encode()
+	digest, err := doc.Digest()
 	if err != nil {
 		return nil, err
 	}
-	p := &Preview{Ref: Ref{Service: doc.Name, Version: doc.Version}, Digest: contract.Digest(data)}
+	p := &Preview{Ref: Ref{Service: doc.Name, Version: doc.Version}, Digest: digest}
 
 	if err := c.previewVersion(ctx, p, doc.Endpoints()); err != nil {
 		return nil, err
@@ -73,16 +73,8 @@ func (c *Catalog) previewVersion(ctx context.Context, p *Preview, endpoints []co
 		p.AtStore = append(p.AtStore, frozen(old.Ref))
 	}
 
-	hostItems, err := c.table.Get(ctx, hostKeys(endpoints)...)
-	if err != nil {
-		return err
-	}
-	allowlist, err := decodeAllowlist(hostItems)
-	if err != nil {
-		return err
-	}
-	p.AtPublish = hostRefusals(allowlist, endpoints)
-	return nil
+	p.AtPublish, _, err = c.checkHosts(ctx, endpoints)
+	return err
 }
 
 // previewNames fills in what activating would do.

@@ -143,14 +143,14 @@ type Saved struct {
 // Saving the content that a version already has changes nothing, whatever its status, unless the stored
 // content is damaged: then it repairs that.
 func (c *Catalog) SaveDraft(ctx context.Context, by *identity.Principal, doc *contract.Document) (Saved, error) {
-	data, err := doc.Encode()
+	digest, err := doc.Digest()
 	if err != nil {
 		return Saved{}, err
 	}
 	draft := &Version{
 		Ref:            Ref{Service: doc.Name, Version: doc.Version},
 		Status:         Draft,
-		Digest:         contract.Digest(data),
+		Digest:         digest,
 		OperationCount: len(doc.Operations),
 		Endpoints:      doc.Endpoints(),
 		CreatedAt:      time.Now().UTC(),

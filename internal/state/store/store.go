@@ -7,6 +7,8 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 )
 
 // ErrConflict means that a commit changed nothing, because an item was not as it had been read.
@@ -71,6 +73,14 @@ type Range struct {
 	Descending bool
 	// Limit is the most items to return, or 0 for all. Fewer come back only at the end of the range.
 	Limit int
+}
+
+// TimePrefix returns a moment as 16 hex digits of nanoseconds, which is how the ids of events and calls start.
+// As a bound of a Range, it sorts after every id from before that moment, and before every other.
+func TimePrefix(moment time.Time) string {
+	// Unlike UnixNano, Sub does not overflow.
+	nanoseconds := moment.Sub(time.Unix(0, 0)).Nanoseconds()
+	return fmt.Sprintf("%016x", max(nanoseconds, 0))
 }
 
 // Change is one step of a commit. With neither Put nor Delete, it only checks the item.

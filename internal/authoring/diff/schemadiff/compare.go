@@ -17,7 +17,7 @@ func (c *comparison) compare(v visit) {
 		}
 	}
 
-	if isFalse(v.Old) || isFalse(v.Next) {
+	if v.Old.IsFalse() || v.Next.IsFalse() {
 		c.compareWithFalse(v)
 		return
 	}
@@ -37,7 +37,7 @@ func (c *comparison) compare(v visit) {
 func (c *comparison) compareWithFalse(v visit) {
 	switch {
 	case !v.Differs():
-	case isFalse(v.Next):
+	case v.Next.IsFalse():
 		c.report(v, narrows|finding.Both.If(v.isOpaque), ": no value is allowed any more")
 	default:
 		c.report(v, widens|finding.Both.If(v.isOpaque), ": values are now allowed, where none was")

@@ -1,7 +1,6 @@
 package schemadiff
 
 import (
-	"net/url"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
@@ -98,19 +97,9 @@ func (d *document) canFollow(node *jsontree.Value) bool {
 	return !hasNewerKeyword && !hasHiddenKeyword
 }
 
-// targetPlace returns the place that a schema's $ref names, if it has the form #/json/pointer.
-func targetPlace(node *jsontree.Value) (jsontree.Pointer, bool) {
-	fragment, isLocal := strings.CutPrefix(node.Get("$ref").Str(), "#")
-	pointer, err := url.PathUnescape(fragment)
-	if !isLocal || err != nil {
-		return nil, false
-	}
-	return jsontree.ParsePointer(pointer)
-}
-
 // target returns the schema that a schema's $ref names, or nil.
 func (d *document) target(node *jsontree.Value) *jsontree.Value {
-	place, ok := targetPlace(node)
+	place, ok := schema.LocalReference(node)
 	if !ok {
 		return nil
 	}

@@ -49,13 +49,9 @@ func checksOnly(node *jsontree.Value, keyword string) bool {
 	return node.Get(keyword) != nil && len(checksOf(node)) == 1
 }
 
-func isFalse(node *jsontree.Value) bool {
-	return node.Is(jsontree.Bool) && !node.IsTrue()
-}
-
 // takesAnything reports whether a schema checks nothing. An absent one does not.
 func takesAnything(node *jsontree.Value) bool {
-	return !isFalse(node) && len(checksOf(node)) == 0
+	return !node.IsFalse() && len(checksOf(node)) == 0
 }
 
 func hasAny(node *jsontree.Value, keywords ...string) bool {

@@ -76,7 +76,7 @@ func kindOf(value *jsontree.Value) kinds {
 
 // kinds returns every kind of value that a schema takes, and perhaps more.
 func (d *document) kinds(node *jsontree.Value) kinds {
-	if isFalse(node) {
+	if node.IsFalse() {
 		return 0
 	}
 	if node == nil || d.isOpaque {

@@ -99,8 +99,8 @@ func (c *comparison) compareAdditional(v visit, keyword finding.Pair) {
 		return
 	}
 
-	wasOpen := !isFalse(keyword.Old)
-	isOpen := !isFalse(keyword.Next)
+	wasOpen := !keyword.Old.IsFalse()
+	isOpen := !keyword.Next.IsFalse()
 	subject := "unlisted members of " + v.path + v.note
 	if v.isRoot {
 		wasOpen = contract.TakesUnlisted(v.Old)

@@ -1,6 +1,9 @@
 package schemadiff
 
-import "toolgate/internal/authoring/diff/finding"
+import (
+	"toolgate/internal/authoring/diff/finding"
+	"toolgate/internal/base/schema"
+)
 
 // compareReferences compares $ref. What a reference leads to is reported at its own place if both versions
 // refer to the same place, and otherwise at the reference.
@@ -8,7 +11,7 @@ func (c *comparison) compareReferences(v visit, keyword finding.Pair) {
 	targets := v.inner(finding.Pair{Old: c.old.target(v.Old), Next: c.next.target(v.Next)})
 	switch {
 	case !keyword.Differs():
-		place, _ := targetPlace(v.Old)
+		place, _ := schema.LocalReference(v.Old)
 		targets.Place = c.root.Place.Child(place...)
 		c.queueTarget(targets)
 	case v.isOpaque || !keyword.HasBoth():

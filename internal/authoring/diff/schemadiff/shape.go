@@ -82,7 +82,7 @@ func (s Shape) required() []string {
 
 // isClosed reports whether a schema refuses every member that its properties do not list.
 func isClosed(node *jsontree.Value) bool {
-	return isFalse(node.Get("additionalProperties")) && node.Get("patternProperties") == nil
+	return node.Get("additionalProperties").IsFalse() && node.Get("patternProperties") == nil
 }
 
 // maxApplied bounds the schemas that one answer reads. To leave some out only makes the answer less sharp.
