@@ -95,14 +95,17 @@ func (d *operationDiff) compare() {
 }
 
 func (d *operationDiff) compareInputSchemas(at finding.Pair) {
-	if at.Differs() {
-		d.findings = append(d.findings, schemadiff.Arguments(at, d.old.Compiled, d.next.Compiled)...)
+	if !at.Differs() {
+		return
 	}
+	d.findings = append(d.findings, schemadiff.Arguments(at, d.old.Compiled, d.next.Compiled)...)
 
+	wasMappable := d.old.Mappable()
+	isMappable := d.next.Mappable()
 	switch {
-	case d.old.Mappable() && !d.next.Mappable():
+	case wasMappable && !isMappable:
 		d.add(at.Child("type"), breaks, "the input schema has no object root, so the operation cannot be a tool")
-	case !d.old.Mappable() && d.next.Mappable():
+	case !wasMappable && isMappable:
 		d.add(at.Child("type"), widens, "the input schema has an object root, so the operation can be a tool")
 	}
 }

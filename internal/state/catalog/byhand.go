@@ -107,7 +107,7 @@ func (c *Catalog) completeHistories(ctx context.Context, moves []*move) error {
 	moveOf := map[string]*move{}
 	for _, m := range moves {
 		hasPlace := m.from != nil && m.from.State != unmapped
-		if hasPlace && !m.history.has(&m.from.Target) {
+		if hasPlace && !m.history.has(&m.from.Target) && !m.isGivenWhereItIs() {
 			unknown = append(unknown, &Tool{Name: m.name, Target: m.from.Target})
 			moveOf[m.name] = m
 		}

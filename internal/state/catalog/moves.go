@@ -41,6 +41,11 @@ func (m *move) staysIn(digest string) bool {
 	return m.from.Digest == digest && m.from.Operation == m.to.Operation.ID
 }
 
+// isGivenWhereItIs reports whether the document gives the name to the very place that it has or had last.
+func (m *move) isGivenWhereItIs() bool {
+	return m.to != nil && m.from.Version == m.to.Service.Version && m.from.Operation == m.to.Operation.ID
+}
+
 // namePlan is where a service's names should point once a document is active.
 type namePlan struct {
 	// moves has every name that is or will be mapped, in order.
@@ -71,7 +76,6 @@ func (c *Catalog) planNames(ctx context.Context, doc *contract.Document, rules A
 
 	plan := namePlan{refusals: read.refusals, disabledAt: read.disabledAt}
 	for _, m := range read.moves {
-		m.to = given[m.name]
 		if m.to == nil {
 			m.followByHand(doc.Version, contractOf, rules)
 		}
@@ -107,8 +111,8 @@ func (m *move) followByHand(version string, contractOf map[string]*contract.Cont
 	m.history = m.history.with(handPlace{Version: version, Operation: next.Operation.ID})
 }
 
-// readNames returns, in order and with no destination yet, the names that activating a document may concern:
-// those that it gives, and those of its service that are mapped or may come back.
+// readNames returns, in order, the names that activating a document may concern: those that it gives, and those
+// of its service that are mapped or may come back. Only the first kind have a destination yet.
 func (c *Catalog) readNames(
 	ctx context.Context,
 	doc *contract.Document,
@@ -148,7 +152,7 @@ func (c *Catalog) readNames(
 
 		historyItem := handItems[name]
 		historyItem.Key = handKey(name)
-		m := &move{name: name, item: it, from: current, hand: c.decodeHandItem(historyItem)}
+		m := &move{name: name, item: it, from: current, to: given[name], hand: c.decodeHandItem(historyItem)}
 		m.history = m.hand.historyUnder(current)
 		if isGiven || m.mayFollowInto(doc.Version) {
 			plan.moves = append(plan.moves, m)
