@@ -50,6 +50,10 @@ Parameters:
     Description: With true, the admin who stores a version cannot publish it.
     Default: "false"
     AllowedValues: ["true", "false"]
+  ApprovalWebhook:
+    Type: String
+    Description: The name of a secret under SecretsPrefix that holds the URL which is told of each held call.
+    Default: ""
   PerMinute: {Type: Number, Default: 0, MinValue: 0, Description: Quota of a caller who has none of their own; 0 is none.}
   CallRetentionDays: {Type: Number, Default: 90, MinValue: 1, MaxValue: 36500}
   LogRetentionDays: {Type: Number, Default: 90, AllowedValues: [7, 14, 30, 60, 90, 180, 365, 731]}
@@ -116,17 +120,30 @@ Resources:
           TOOLGATE_OIDC_ROLES_CLAIM: !Ref OidcRolesClaim
           TOOLGATE_OIDC_WRITE_SCOPE: !Ref OidcWriteScope
           TOOLGATE_PER_MINUTE: !Ref PerMinute
+          TOOLGATE_APPROVAL_WEBHOOK: !Ref ApprovalWebhook
       Policies:
         - Statement:
             - Effect: Allow
               Action: [dynamodb:BatchGetItem, dynamodb:Query]
               Resource: !GetAtt CatalogTable.Arn
+            # A call uses an approval up by deleting its grant, which only the admin function can write.
+            - Effect: Allow
+              Action: [dynamodb:DeleteItem]
+              Resource: !GetAtt CatalogTable.Arn
+              Condition:
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["grant#*"]}
+            # These lead from a repeated call to its approval, and hold no argument.
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem]
+              Resource: !GetAtt CallsTable.Arn
+              Condition:
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["approval#*"]}
             # A put could otherwise return the record that it replaces, or that fails its condition.
             - Effect: Allow
               Action: [dynamodb:PutItem]
               Resource: !GetAtt CallsTable.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["call#*"]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["call#*", approval, "approval#*", "held#*"]}
                 StringEqualsIfExists: {dynamodb:ReturnValues: NONE}
             - Effect: Allow
               Action: [dynamodb:UpdateItem]
@@ -199,7 +216,7 @@ Resources:
               Action: [dynamodb:DeleteItem]
               Resource: !GetAtt CatalogTable.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: [host, key, tool, version]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: [host, key, tool, version, "grant#*"]}
             # A batch can delete as well as put, so it reaches only the versions' content.
             - Effect: Allow
               Action: [dynamodb:BatchWriteItem]

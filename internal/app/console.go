@@ -1,9 +1,6 @@
 package app
 
 import (
-	"regexp"
-	"strings"
-
 	"toolgate/internal/base/identity"
 )
 
@@ -16,13 +13,10 @@ type ConsoleSettings struct {
 	AdminRole string
 }
 
-// ownSecretName is a secret's name that may hold a +, which keeps every service file from naming it.
-var ownSecretName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_./+-]{0,127}$`)
-
 func readConsole(env *environment, oidc identity.OIDC) ConsoleSettings {
 	console := ConsoleSettings{
 		ClientID:     env.text(EnvConsoleClientID),
-		ClientSecret: env.text(EnvConsoleClientSecret),
+		ClientSecret: env.secretName(EnvConsoleClientSecret, "console+client"),
 		AdminRole:    env.text(EnvConsoleAdminRole),
 	}
 	if console == (ConsoleSettings{}) {
@@ -33,10 +27,6 @@ func readConsole(env *environment, oidc identity.OIDC) ConsoleSettings {
 		env.fault(EnvConsoleClientID, "must be set beside the console's other settings")
 	} else if oidc.Issuer == "" {
 		env.fault(EnvIssuer, "must be set beside "+EnvConsoleClientID)
-	}
-	isName := ownSecretName.MatchString(console.ClientSecret) && !strings.Contains(console.ClientSecret, "..")
-	if console.ClientSecret != "" && !isName {
-		env.fault(EnvConsoleClientSecret, "must be a secret's name, such as console+client, never its value")
 	}
 	return console
 }

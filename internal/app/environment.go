@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,6 +52,19 @@ func (env *environment) isTrue(name string) bool {
 		env.fault(name, "must be true or false")
 	}
 	return value
+}
+
+// ownSecretName is a secret's name that may hold a +, which keeps every service file from naming it.
+var ownSecretName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_./+-]{0,127}$`)
+
+// secretName returns the name of one of the gateway's own secrets. A fault gives the example.
+func (env *environment) secretName(name, example string) string {
+	text := env.text(name)
+	isName := ownSecretName.MatchString(text) && !strings.Contains(text, "..")
+	if text != "" && !isName {
+		env.fault(name, "must be a secret's name, such as "+example+", never its value")
+	}
+	return text
 }
 
 // numberRange is the values that a number may have, and the one that it has when it is not set.

@@ -38,6 +38,8 @@ const (
 	EnvRetentionDays  = "TOOLGATE_CALL_RETENTION_DAYS"
 	EnvTwoPerson      = "TOOLGATE_TWO_PERSON"
 
+	EnvApprovalWebhook = "TOOLGATE_APPROVAL_WEBHOOK"
+
 	EnvConsoleClientID     = "TOOLGATE_CONSOLE_CLIENT_ID"
 	EnvConsoleClientSecret = "TOOLGATE_CONSOLE_CLIENT_SECRET"
 	EnvConsoleAdminRole    = "TOOLGATE_CONSOLE_ADMIN_ROLE"
@@ -63,6 +65,7 @@ var Names = []string{
 	EnvPerMinute,
 	EnvRetentionDays,
 	EnvTwoPerson,
+	EnvApprovalWebhook,
 	EnvConsoleClientID,
 	EnvConsoleClientSecret,
 	EnvConsoleAdminRole,
@@ -95,6 +98,8 @@ type Settings struct {
 	Retention time.Duration
 	// TwoPerson is whether a version needs one admin to store it and another to publish it.
 	TwoPerson bool
+	// ApprovalWebhook names the secret that holds the URL which is told of held calls, or is "".
+	ApprovalWebhook string
 }
 
 // UsesSecretsManager reports whether the upstreams' secrets come from AWS Secrets Manager.
@@ -146,6 +151,7 @@ func ReadSettings(environ []string, required ...string) (*Settings, error) {
 	s.AllowedOrigins = readOrigins(env, s.PublicURL)
 	s.AdminTokenHash = readAdminTokenHash(env)
 	s.Secrets = readSecrets(env)
+	s.ApprovalWebhook = env.secretName(EnvApprovalWebhook, "approvals+webhook")
 	s.Console = readConsole(env, s.OIDC)
 	return s, errors.Join(env.faults...)
 }

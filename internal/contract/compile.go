@@ -44,11 +44,18 @@ type Compiled struct {
 	// Selectable holds the values that the argument named by result.select can ask for.
 	Selectable []string
 
+	// RuleGuards holds the condition of each of the operation's rules, at the same index.
+	RuleGuards []*Guard
+	// Exemptions is approval.unless.
+	Exemptions []*Guard
+
 	// params holds the Param of each declared argument, with its place and wire name filled in.
 	params map[string]Param
 	// declaredNames holds the folded wire names of the declared query and body arguments.
 	declaredNames map[string]bool
 	reserved      reservedNames
+	// guardedNames is keyed by the folded name.
+	guardedNames map[string][]GuardedName
 }
 
 // Compile prepares a stored contract. It applies none of lint's rules beyond what a call needs, so
@@ -84,9 +91,22 @@ func CompileAll(c *Contract) (*Compiled, []schema.Fault) {
 		Endpoints: c.Service.Endpoints(),
 		Fields:    fields,
 		reserved:  reserveNames(c, path),
+
+		RuleGuards: parts.ruleGuards(c.Operation.Rules),
+		Exemptions: parts.exemptions(c.Operation.Approval),
 	}
 	compiled.bindArguments()
+	compiled.guardNames()
 	return compiled, parts.faults
+}
+
+// Weight is the schema.Schema.Weight of all its schemas together.
+func (c *Compiled) Weight() int {
+	weight := c.Input.Weight() + c.Output.Weight()
+	for _, guard := range c.Guards() {
+		weight += guard.Check.Weight()
+	}
+	return weight
 }
 
 // encodeBase returns a base URL in the form of Compiled.Base, or "" if it is no URL.

@@ -48,10 +48,15 @@ func (c *Contract) Definition(name, digest string, onlyOperation bool) ([]byte, 
 		return nil, fmt.Errorf("its result schema: %w", err)
 	}
 
+	description := c.Title() + " (" + c.Service.Version + "): " + c.Operation.Purpose
+	if restrictions := c.Operation.Restrictions(); restrictions != "" {
+		description += "\n" + restrictions
+	}
+
 	return json.Marshal(definition{
 		Name:         name,
 		Title:        title,
-		Description:  c.Title() + " (" + c.Service.Version + "): " + c.Operation.Purpose,
+		Description:  description,
 		InputSchema:  c.InputSchema(),
 		OutputSchema: outputSchema,
 		Annotations:  c.annotations(),

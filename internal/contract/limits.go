@@ -27,12 +27,17 @@ const (
 	MaxReplyBytes = 8 << 20
 	// MaxTimeoutMS bounds an operation's timeout_ms.
 	MaxTimeoutMS = 25_000
+	// MaxHeldBytes bounds the arguments and injected values of a call that is held for approval.
+	MaxHeldBytes = 64 << 10
+	// MaxApprovalS bounds an approval's expires_s.
+	MaxApprovalS = 86_400
 )
 
-// The defaults of an operation's timeout_ms and result.max_bytes.
+// The defaults of an operation's timeout_ms, result.max_bytes and approval.expires_s.
 const (
 	DefaultTimeoutMS = 10_000
 	DefaultMaxBytes  = 128 << 10
+	DefaultApprovalS = 900
 )
 
 var (

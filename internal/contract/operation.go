@@ -45,6 +45,10 @@ type Operation struct {
 	Result Result `json:"result,omitzero"`
 	// Examples lists the calls that `toolgate check` makes.
 	Examples []Example `json:"examples,omitempty"`
+	// Rules lists what a call's arguments must meet, beyond their schema.
+	Rules []Rule `json:"rules,omitempty"`
+	// Approval is nil if no call needs one.
+	Approval *Approval `json:"approval,omitzero"`
 }
 
 // EveryArgument stands for all of an operation's arguments in an audit list.

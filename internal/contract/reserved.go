@@ -14,18 +14,22 @@ func (c *Compiled) MayUseName(in Place, name string) decision.Decision {
 	if in == InHeader && GatewayHeader(name) {
 		return decision.Deny("a header that only the gateway sets")
 	}
-	if owner, ok := c.reserved[slotOf(in, name)]; ok {
-		return decision.Deny(owner)
-	}
-
-	// Some servers read a.b as a[b], which would replace a.
-	parent, _, isNested := strings.Cut(name, ".")
-	if isNested {
-		if owner, ok := c.reserved[slotOf(in, parent)]; ok {
+	for _, folded := range Readings(name) {
+		if owner, ok := c.reserved[slot{in: in, foldedName: folded}]; ok {
 			return decision.Deny(owner)
 		}
 	}
 	return decision.Allow()
+}
+
+// Readings returns, folded, the names whose value some server would replace with that of this name.
+func Readings(name string) []string {
+	// Some servers read a.b as a[b], which would replace a.
+	parent, _, isNested := strings.Cut(name, ".")
+	if isNested {
+		return []string{FoldName(name), FoldName(parent)}
+	}
+	return []string{FoldName(name)}
 }
 
 // FoldName maps the spellings that some server reads as one name to one string. It ignores case,

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"toolgate/internal/app"
+	"toolgate/internal/call/approval"
 	"toolgate/internal/call/audit"
 	"toolgate/internal/call/credential"
 	"toolgate/internal/call/egress"
@@ -51,13 +52,24 @@ func New(settings *app.Settings, backends app.Backends) *Path {
 		AWS:        backends.AWS,
 	})
 
+	cat := catalog.New(backends.Catalog, backends.Log)
+	approvals := &approval.Desk{Table: backends.Calls, Catalog: cat, GatewayURL: ownURL, Log: backends.Log}
+	if settings.ApprovalWebhook != "" {
+		approvals.Webhook = &approval.Webhook{
+			SecretName: settings.ApprovalWebhook,
+			Secrets:    backends.Secrets,
+			Egress:     client,
+		}
+	}
+
 	return &Path{
 		Gateway: &gateway.Gateway{
-			Catalog:  catalog.New(backends.Catalog, backends.Log),
-			Quota:    &quota.Limiter{Table: backends.Calls, PerMinute: settings.PerMinute},
-			Upstream: &upstream.HTTP{Credentials: credentials},
-			Records:  &audit.Records{Table: backends.Calls, Retention: settings.Retention},
-			Reporter: &audit.Reporter{Log: backends.Log, Function: backends.Function},
+			Catalog:   cat,
+			Approvals: approvals,
+			Quota:     &quota.Limiter{Table: backends.Calls, PerMinute: settings.PerMinute},
+			Upstream:  &upstream.HTTP{Credentials: credentials},
+			Records:   &audit.Records{Table: backends.Calls, Retention: settings.Retention},
+			Reporter:  &audit.Reporter{Log: backends.Log, Function: backends.Function},
 		},
 		Signer:     signer,
 		GatewayURL: ownURL,

@@ -59,12 +59,17 @@ func (d *operationDiff) compareRoles(at finding.Pair) {
 	case len(old) > 0 && len(next) == 0:
 		d.add(at, widens, "every caller may now use it, whatever their roles")
 	default:
-		for _, role := range finding.Without(old, next) {
-			d.add(at, breaks, "the role %s is gone", role)
-		}
-		for _, role := range finding.Without(next, old) {
-			d.add(at, widens, "the role %s is new", role)
-		}
+		d.compareRoleLists(at, old, next, "is new", "is gone")
+	}
+}
+
+// compareRoleLists compares two lists of roles that are allowed something. The texts follow a role's name.
+func (d *operationDiff) compareRoleLists(at finding.Pair, old, next []string, ifAdded, ifRemoved string) {
+	for _, role := range finding.Without(old, next) {
+		d.add(at, breaks, "the role %s %s", role, ifRemoved)
+	}
+	for _, role := range finding.Without(next, old) {
+		d.add(at, widens, "the role %s %s", role, ifAdded)
 	}
 }
 

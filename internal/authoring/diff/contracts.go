@@ -90,6 +90,8 @@ func (d *operationDiff) compare() {
 		"input_schema": d.compareInputSchemas,
 		"params":       d.compareParams,
 		"result":       d.compareResults,
+		"rules":        d.compareRules,
+		"approval":     d.compareApprovals,
 	})
 	d.compareRefusals()
 	d.compareChosenNames()

@@ -75,6 +75,22 @@ var fieldValues = map[string]string{
 	"/operations/0/params/a/slash":        "[true, false]",
 	"/operations/0/params/a/encode_slash": "[true, false]",
 
+	"/operations/0/rules/0/argument":     "[a, b]",
+	"/operations/0/rules/0/schema":       "[{maximum: 1}, {maximum: 2}]",
+	"/operations/0/rules/0/among":        "[user, tenant]",
+	"/operations/0/rules/0/optional":     "[true, false]",
+	"/operations/0/rules/0/except_roles": "[[a], [b]]",
+	"/operations/0/rules/0/message":      "[one, two]",
+
+	"/operations/0/approval/roles":                 "[[a], [b]]",
+	"/operations/0/approval/self":                  "[true, false]",
+	"/operations/0/approval/expires_s":             "[900, 1]",
+	"/operations/0/approval/unless/0/argument":     "[a, b]",
+	"/operations/0/approval/unless/0/schema":       "[{maximum: 1}, {maximum: 2}]",
+	"/operations/0/approval/unless/0/among":        "[user, tenant]",
+	"/operations/0/approval/unless/0/optional":     "[true, false]",
+	"/operations/0/approval/unless/0/except_roles": "[[a], [b]]",
+
 	"/operations/0/result/fields":      "[[/a], [/a, /a/b]]",
 	"/operations/0/result/select":      "[a, b]",
 	"/operations/0/result/records":     "['', /a]",
@@ -161,7 +177,8 @@ func TestEveryFieldIsReported(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	full := contracttest.Tree(t, "{version: '1', inject: [{}], operations: [{inject: [{}], examples: [{}]}]}")
+	full := contracttest.Tree(t, "{version: '1', inject: [{}], "+
+		"operations: [{inject: [{}], examples: [{}], rules: [{}], approval: {unless: [{}]}}]}")
 	for place, values := range fieldValues {
 		setAt(full, place, contracttest.Tree(t, values).Items[0])
 	}

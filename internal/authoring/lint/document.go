@@ -105,7 +105,8 @@ func (r *Report) checkOperation(c *contract.Contract, opAt jsontree.Pointer) {
 
 	inputIsCheap := r.checkCost(c.Operation.InputSchema, opAt.Child("input_schema"))
 	outputIsCheap := r.checkCost(c.Operation.Result.Schema, opAt.Child("result", "schema"))
-	if !inputIsCheap || !outputIsCheap {
+	conditionsAreCheap := r.checkConditionCosts(&c.Operation, opAt)
+	if !inputIsCheap || !outputIsCheap || !conditionsAreCheap {
 		return
 	}
 
@@ -119,6 +120,7 @@ func (r *Report) checkOperation(c *contract.Contract, opAt jsontree.Pointer) {
 
 	r.checkInjects(compiled, opAt)
 	r.checkArguments(compiled, opAt)
+	r.checkConditions(compiled, opAt)
 	r.checkDefaults(compiled, opAt)
 	r.checkPlaceholders(compiled, opAt)
 	r.checkResult(compiled, opAt.Child("result"))

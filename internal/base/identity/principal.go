@@ -14,7 +14,7 @@ import (
 // ErrUnauthenticated is a token that is missing, wrong, expired or revoked.
 var ErrUnauthenticated = errors.New("no valid token")
 
-// Principal is someone whose token has been verified: a caller of tools, an admin, or both.
+// Principal is someone whose token has been verified: a caller of tools, an admin or an approver.
 //
 // It lasts for one request, and is never stored or sent as it is.
 type Principal struct {
@@ -28,6 +28,8 @@ type Principal struct {
 	Write bool
 	// Admin allows the admin API.
 	Admin bool
+	// Approver allows deciding the held calls that policy gives them, and rules out calling tools.
+	Approver bool
 	// Scope limits an admin. It is nil for one who may do everything.
 	Scope *Scope
 	// IsRoot is whether this is the holder of the root admin token.

@@ -49,6 +49,12 @@ const (
 	SecondPersonRequired Code = "second_person_required"
 )
 
+// The refusals of a decision on a held call.
+const (
+	NotAnApprover  Code = "not_an_approver"
+	AlreadyDecided Code = "already_decided"
+)
+
 // Error is a refusal.
 type Error struct {
 	Code    Code

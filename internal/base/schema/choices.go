@@ -58,7 +58,7 @@ func (c *check) isAmong(allowed *choices) bool {
 		return true
 	}
 	if !allowed.kinds[c.value.Kind] {
-		return false
+		return c.reading == lenient
 	}
 
 	match := allowed.byFingerprint[string(c.fingerprintOf(c.value))]

@@ -20,7 +20,7 @@ func (c *check) checkCombinations() {
 	if n.oneOf != nil && !c.done() {
 		c.checkOneOf()
 	}
-	if n.not != nil && !c.done() && c.fits(n.not, c.value) {
+	if n.not != nil && !c.done() && c.fitsNegated(n.not, c.value) {
 		c.fail("not", "has a form that is not allowed")
 	}
 

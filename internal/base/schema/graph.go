@@ -42,6 +42,7 @@ func (g *graph) node(s *jsonschema.Schema) *node {
 	if s.DraftVersion < draft2019 && s.Ref != nil {
 		s = &jsonschema.Schema{Ref: s.Ref}
 	}
+	n.meantFor = meantFor(s)
 	addScalarKeywords(n, s)
 	g.addArrayKeywords(n, s)
 	g.addObjectKeywords(n, s)

@@ -14,6 +14,8 @@ type node struct {
 	never bool
 
 	defaultValue *jsontree.Value
+	// meantFor holds the kinds of value that have keywords of their own here, as numbers have maximum.
+	meantFor []jsontree.Kind
 
 	types    typeSet
 	constant *choices

@@ -24,8 +24,10 @@ const costlySteps = 32
 // validation is the state of checking one value.
 type validation struct {
 	budget
+	// reading is how the schema under way is read.
+	reading reading
 
-	verdicts map[task]bool
+	verdicts map[question]bool
 	// rememberedSteps is the part of spent that went into remembered verdicts.
 	rememberedSteps int
 	// active holds the tasks that are under way, outermost first.
@@ -49,11 +51,18 @@ type task struct {
 	value *jsontree.Value
 }
 
+// question is what a remembered verdict answers.
+type question struct {
+	task
+	reading reading
+}
+
 // fits reports whether a value meets a node.
 func (v *validation) fits(n *node, value *jsontree.Value) bool {
 	v.spend(1)
 	t := task{node: n, value: value}
-	if verdict, ok := v.verdicts[t]; ok {
+	asked := question{task: t, reading: v.reading}
+	if verdict, ok := v.verdicts[asked]; ok {
 		return verdict
 	}
 
@@ -64,9 +73,9 @@ func (v *validation) fits(n *node, value *jsontree.Value) bool {
 	cost := v.spent - v.rememberedSteps - before
 	if cost >= costlySteps {
 		if v.verdicts == nil {
-			v.verdicts = map[task]bool{}
+			v.verdicts = map[question]bool{}
 		}
-		v.verdicts[t] = !c.failed
+		v.verdicts[asked] = !c.failed
 		v.rememberedSteps += cost
 	}
 	return !c.failed

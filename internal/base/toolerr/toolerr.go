@@ -19,6 +19,12 @@ const (
 	NotAvailable Code = "not_available"
 	// NotConnected means that the upstream needs a credential of the caller's own, and they have none.
 	NotConnected Code = "not_connected"
+	// NotAllowed means that the arguments break one of the operation's rules.
+	NotAllowed Code = "not_allowed"
+	// ApprovalRequired means that the call is held until a person approves it.
+	ApprovalRequired Code = "approval_required"
+	// ApprovalDenied means that a person has denied this very call.
+	ApprovalDenied Code = "approval_denied"
 	// DeadlineExceeded means that the upstream did not finish its answer in time.
 	DeadlineExceeded Code = "deadline_exceeded"
 	// ContractViolation means that the reply broke the contract and was withheld.
@@ -48,6 +54,9 @@ var Codes = []Code{
 	InvalidArgument,
 	NotAvailable,
 	NotConnected,
+	NotAllowed,
+	ApprovalRequired,
+	ApprovalDenied,
 	DeadlineExceeded,
 	ContractViolation,
 	StaleData,

@@ -57,7 +57,7 @@ func (r *Records) List(ctx context.Context, filter Filter, cursor string, limit 
 		it := newest.take()
 		lastScanned = it.Sort
 		scannedBytes += len(it.Data)
-		if hasExpired(it) {
+		if it.HasExpired() {
 			continue
 		}
 		record := decodeForList(it)

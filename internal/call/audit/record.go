@@ -24,6 +24,10 @@ type Record struct {
 	Client string `json:"client,omitzero"`
 	// Admin is who ran a trial in User's name. It is "" for an assistant's call.
 	Admin string `json:"admin,omitzero"`
+	// Approval is the id of the approval that the call waits for, was denied under, or used up. Approver is the
+	// user who decided it.
+	Approval string `json:"approval,omitzero"`
+	Approver string `json:"approver,omitzero"`
 
 	Tool      string `json:"tool"`
 	Service   string `json:"service"`
@@ -43,7 +47,7 @@ type Record struct {
 
 // StoreFormat implements store.Formatted.
 func (r *Record) StoreFormat() int {
-	if r.Email != "" || r.Client != "" {
+	if r.Email != "" || r.Client != "" || r.Approval != "" {
 		return store.SecondFormat
 	}
 	return store.FirstFormat
@@ -92,13 +96,8 @@ func (r *Records) Get(ctx context.Context, traceID string) (*Record, error) {
 	}
 
 	it := items[0]
-	if !it.Exists() || hasExpired(it) {
+	if !it.Exists() || it.HasExpired() {
 		return nil, nil
 	}
 	return store.Decode[Record](it)
-}
-
-// hasExpired recognises an item that the store has not yet got round to removing.
-func hasExpired(it store.Item) bool {
-	return it.Expires != 0 && it.Expires <= time.Now().Unix()
 }

@@ -18,7 +18,7 @@ type Reporter struct {
 }
 
 // maxAttrs is the number of attributes on the longest line.
-const maxAttrs = 18
+const maxAttrs = 19
 
 // Report logs a call that has ended. It leaves the subject out, since more people read a log than read
 // the records.
@@ -39,6 +39,9 @@ func (r *Reporter) Report(ctx context.Context, record *Record) {
 	)
 	if record.Admin != "" {
 		attrs = append(attrs, slog.String("admin", record.Admin))
+	}
+	if record.Approval != "" {
+		attrs = append(attrs, slog.String("approval", record.Approval), slog.String("approver", record.Approver))
 	}
 
 	level := slog.LevelInfo

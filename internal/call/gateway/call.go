@@ -6,9 +6,9 @@
 //  2. Is the tool this caller's, and the one that they expect?
 //  3. Count the call against the caller's quota.
 //  4. Validate the arguments and fix every value. That is the plan.
-//  5. Ask policy whether the plan may be executed.
+//  5. Ask policy whether the plan is allowed, refused or held for approval.
 //  6. Prepare the upstream's request.
-//  7. Record that a write has started.
+//  7. Use the approval up, if the call needs one, and record that a write has started.
 //  8. Send the request.
 //  9. Check the reply against the result contract.
 //  10. Record how the call ended, and only then release it.
@@ -22,6 +22,7 @@ import (
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/approval"
 	"toolgate/internal/call/audit"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/call/policy"
@@ -38,7 +39,7 @@ func (g *Gateway) Call(ctx context.Context, proof identity.Proof, call *Call) (*
 
 	// 1. Resolve. The caller's key, the tool, its version's status and its hosts are read afresh.
 	principal, found, err := g.Catalog.Resolve(ctx, proof, call.Tool)
-	if err != nil {
+	if err := requireCaller(principal, err); err != nil {
 		return nil, err
 	}
 	return g.run(ctx, trace, principal, call, found), nil
@@ -61,7 +62,14 @@ func (g *Gateway) run(
 	}
 	record.Subject = audit.SubjectUnder(p.Contract(), p.Arguments())
 
-	end := g.execute(ctx, trace, p, record)
+	// 5. Policy.
+	verdict := g.judge(ctx, trace, p, call)
+	if verdict.Failure != nil {
+		return g.finish(ctx, trace, record, found, unsent(trace, verdict.Failure).under(verdict.Ticket))
+	}
+
+	needsApproval := verdict.Ticket != nil
+	end := g.execute(ctx, trace, p, record, needsApproval)
 	if !call.isTrial() {
 		end.exchange = nil
 	}
@@ -109,14 +117,14 @@ func (g *Gateway) makePlan(
 	return plan.New(principal, tool, given)
 }
 
-// execute is steps 5 to 9. It gets a copy of the record, which it stores if the plan is a write.
-func (g *Gateway) execute(ctx context.Context, trace upstream.Trace, p *plan.Plan, record audit.Record) ending {
-	// 5. Policy.
-	mayExecute := policy.MayExecute(p)
-	if !mayExecute.Allowed() {
-		return unsent(trace, upstream.Unreachable(mayExecute.Reason()))
-	}
-
+// execute is steps 6 to 9.
+func (g *Gateway) execute(
+	ctx context.Context,
+	trace upstream.Trace,
+	p *plan.Plan,
+	record audit.Record,
+	needsApproval bool,
+) ending {
 	// 6. Prepare the request, with its credential. The operation's timeout runs from here.
 	clock := startClock(ctx, trace, p)
 	defer clock.stop()
@@ -124,11 +132,37 @@ func (g *Gateway) execute(ctx context.Context, trace upstream.Trace, p *plan.Pla
 	if failure != nil {
 		return unsent(trace, clock.explain(failure))
 	}
+	if !needsApproval {
+		return g.send(clock, trace, p, request, record)
+	}
 
+	// 7. Use the approval up. That comes after the credential, so that a failure there does not cost it.
+	var answer approval.Answer
+	clock.pause(func(storeCtx context.Context) {
+		answer = g.Approvals.Use(storeCtx, p, trace.ID)
+	})
+	if answer.Failure != nil {
+		return unsent(trace, answer.Failure).under(answer.Ticket)
+	}
+	noteApproval(&record, answer.Ticket)
+	end := g.send(clock, trace, p, request, record).under(answer.Ticket)
+	end.usedApproval = true
+	return end
+}
+
+// send is the rest of step 7, and steps 8 and 9. It gets a copy of the record, which it stores for a write.
+func (g *Gateway) send(
+	clock *upstreamClock,
+	trace upstream.Trace,
+	p *plan.Plan,
+	request upstream.Request,
+	record audit.Record,
+) ending {
 	// 7. Begin the record. A write then leaves a trace even if this process dies while it is under way.
 	if p.IsWrite() {
-		err := clock.pause(func(storeCtx context.Context) error {
-			return g.beginRecord(storeCtx, trace, &record)
+		var err error
+		clock.pause(func(storeCtx context.Context) {
+			err = g.beginRecord(storeCtx, trace, &record)
 		})
 		if err != nil {
 			reason := "the write was not sent, as its start could not be recorded: " + err.Error()
@@ -168,6 +202,9 @@ func (g *Gateway) finish(
 		end.writeTo(&record)
 	}
 	g.Reporter.Report(ctx, &record)
+	if end.usedApproval {
+		g.noteRun(ctx, end.ticket, &record)
+	}
 
 	outcome := &Outcome{
 		Record:        record,
@@ -176,6 +213,7 @@ func (g *Gateway) finish(
 		ReadAt:        end.readAt,
 		CallerHasTool: callerHasTool,
 		Exchange:      end.exchange,
+		Approval:      end.ticket,
 	}
 	if callerHasTool {
 		outcome.title = titleOf(found)

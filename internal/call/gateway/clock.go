@@ -69,18 +69,17 @@ func (c *upstreamClock) allowed() time.Duration {
 	return min(c.timeout, c.latest.Sub(c.arrival)-c.own)
 }
 
-// pause stops the clock for a request to the store, which outlives a caller who hangs up.
-func (c *upstreamClock) pause(useStore func(context.Context) error) error {
+// pause stops the clock for requests to the store.
+func (c *upstreamClock) pause(useStore func(context.Context)) {
 	c.stop()
 	pausedAt := time.Now()
 
-	storeCtx, cancel := detachedUntil(c.request, workDeadline(c.request))
+	storeCtx, cancel := storeContext(c.request)
 	defer cancel()
-	err := useStore(storeCtx)
+	useStore(storeCtx)
 
 	c.own += time.Since(pausedAt)
 	c.run()
-	return err
 }
 
 // requireTime fails if the gateway has left the upstream no time at all.

@@ -45,6 +45,11 @@ func workDeadline(request context.Context) time.Time {
 	return deadline.Add(-RecordReserve)
 }
 
+// storeContext is for a change to the store before the last record. It outlives a caller who hangs up.
+func storeContext(request context.Context) (context.Context, context.CancelFunc) {
+	return detachedUntil(request, workDeadline(request))
+}
+
 // recordContext is for a call's last record. It outlives a caller who hangs up, but not the request's time.
 func recordContext(request context.Context) (context.Context, context.CancelFunc) {
 	deadline, _ := request.Deadline()

@@ -9,6 +9,7 @@ import (
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/release"
 	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/approval"
 	"toolgate/internal/call/audit"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/call/policy"
@@ -31,6 +32,16 @@ type ending struct {
 	writeWasSent bool
 	// statusMisleads is whether the upstream reported a failure within a 2xx.
 	statusMisleads bool
+
+	// ticket is nil unless the call has an approval, in whatever status. usedApproval is whether it used that up.
+	ticket       *approval.Ticket
+	usedApproval bool
+}
+
+// under returns the ending with a ticket, which may be nil.
+func (e ending) under(ticket *approval.Ticket) ending {
+	e.ticket = ticket
+	return e
 }
 
 // unsent is the ending of a call that failed before its request was sent.
@@ -92,6 +103,7 @@ func (e ending) code() toolerr.Code {
 func (e ending) writeTo(record *audit.Record) {
 	record.Code = e.code()
 	record.UpstreamStatus = e.status
+	noteApproval(record, e.ticket)
 	if e.failure != nil {
 		record.Reason = e.failure.Reason
 	}

@@ -137,6 +137,10 @@ func (u *scriptedUpstream) fail(delivery upstream.Delivery) {
 	u.sendFailure = &toolerr.Error{Code: toolerr.UpstreamError, Message: "it failed.", Retryable: true}
 }
 
+func (u *scriptedUpstream) Check(context.Context, *plan.Plan) *toolerr.Error {
+	return nil
+}
+
 func (u *scriptedUpstream) Prepare(
 	ctx context.Context,
 	_ *plan.Plan,

@@ -2,12 +2,14 @@ package gateway
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/approval"
 	"toolgate/internal/call/audit"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/call/policy"
@@ -20,11 +22,12 @@ import (
 
 // Gateway holds the parts that a call uses. It is safe for concurrent use.
 type Gateway struct {
-	Catalog  *catalog.Catalog
-	Quota    *quota.Limiter
-	Upstream upstream.Upstream
-	Records  *audit.Records
-	Reporter *audit.Reporter
+	Catalog   *catalog.Catalog
+	Quota     *quota.Limiter
+	Approvals *approval.Desk
+	Upstream  upstream.Upstream
+	Records   *audit.Records
+	Reporter  *audit.Reporter
 }
 
 // Call is what a caller asks for. Nothing in it has been checked.
@@ -78,6 +81,8 @@ type Outcome struct {
 	CallerHasTool bool
 	// Exchange is set only for a trial that the upstream answered.
 	Exchange *Exchange
+	// Approval is nil unless the call waits for an approval, was denied one, or used one.
+	Approval *approval.Ticket
 	// title is the service's. It is set only if the caller has the tool.
 	title string
 }
@@ -91,7 +96,7 @@ func (o *Outcome) ErrorText() string {
 // between requests, and must not be changed. Its errors are those of Call.
 func (g *Gateway) List(ctx context.Context, proof identity.Proof) ([]*catalog.Listed, error) {
 	principal, live, err := g.Catalog.List(ctx, proof)
-	if err != nil {
+	if err := requireCaller(principal, err); err != nil {
 		return nil, err
 	}
 
@@ -102,4 +107,20 @@ func (g *Gateway) List(ctx context.Context, proof identity.Proof) ([]*catalog.Li
 		}
 	}
 	return tools, nil
+}
+
+// Authenticate checks a caller's proof, for a message that neither lists nor calls. Its errors are those of Call.
+func (g *Gateway) Authenticate(ctx context.Context, proof identity.Proof) error {
+	return requireCaller(g.Catalog.Authenticate(ctx, proof))
+}
+
+// ErrApproverKey is the identity.ErrUnauthenticated of a key that is valid, but is an approver's.
+var ErrApproverKey = fmt.Errorf("%w: it is an approver's", identity.ErrUnauthenticated)
+
+// requireCaller takes the outcome of checking a proof, and adds that an approver is no caller.
+func requireCaller(principal *identity.Principal, err error) error {
+	if err == nil && !policy.MayCallTools(principal).Allowed() {
+		return ErrApproverKey
+	}
+	return err
 }

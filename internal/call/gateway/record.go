@@ -7,6 +7,7 @@ import (
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/approval"
 	"toolgate/internal/call/audit"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/call/upstream"
@@ -56,6 +57,21 @@ func subjectAsGiven(found *catalog.Resolution, call *Call) *jsontree.Value {
 	}
 	given, _ := plan.ReadArguments(call.Arguments) // What cannot be read gives an empty subject.
 	return audit.SubjectUnder(found.Contract, given)
+}
+
+// noteApproval accepts a nil ticket.
+func noteApproval(record *audit.Record, ticket *approval.Ticket) {
+	if ticket != nil {
+		record.Approval = ticket.ID
+		record.Approver = ticket.Approver
+	}
+}
+
+// noteRun comes after the last record, which has the first claim on the time that is left.
+func (g *Gateway) noteRun(ctx context.Context, used *approval.Ticket, record *audit.Record) {
+	storeCtx, cancel := storeContext(ctx)
+	defer cancel()
+	g.Approvals.NoteRun(storeCtx, used, record)
 }
 
 // beginRecord stores the record of a write that is about to be sent.

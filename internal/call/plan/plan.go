@@ -24,11 +24,11 @@ type Tool struct {
 	Hosts contract.Allowlist
 }
 
-// Injected is a value that the gateway sets in the request, and the model cannot.
+// Injected is a value that the gateway sets in the request, and the model cannot. A held call stores it.
 type Injected struct {
-	In    contract.Place
-	Name  string
-	Value *jsontree.Value
+	In    contract.Place  `json:"in"`
+	Name  string          `json:"name"`
+	Value *jsontree.Value `json:"value"`
 }
 
 // Plan is one call with every value decided. Only New makes one, and nothing changes it afterwards.
@@ -45,6 +45,9 @@ type Plan struct {
 func New(principal *identity.Principal, tool Tool, given *jsontree.Value) (*Plan, *toolerr.Error) {
 	arguments, failure := finalArguments(tool.Contract, given)
 	if failure != nil {
+		return nil, failure
+	}
+	if failure := refuseRiders(tool.Contract, arguments); failure != nil {
 		return nil, failure
 	}
 	injected, failure := injectedValues(tool.Contract, principal)

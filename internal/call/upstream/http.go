@@ -35,6 +35,12 @@ type httpRequest struct {
 	secrets []string
 }
 
+// Check implements Upstream.
+func (h *HTTP) Check(ctx context.Context, p *plan.Plan) *toolerr.Error {
+	_, failure := request.Build(ctx, p)
+	return failure
+}
+
 // Prepare implements Upstream. The credential is applied last, since a signature covers everything.
 func (h *HTTP) Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error) {
 	req, failure := request.Build(ctx, p)

@@ -17,6 +17,9 @@ import (
 // It works in two steps, so that the gateway can record a write at the last moment before it leaves:
 // after all that can fail without any effect, and before anything that can have one.
 type Upstream interface {
+	// Check fails for a plan that no request can be made of. It does no I/O, so it suits a call that may not run yet.
+	Check(ctx context.Context, p *plan.Plan) *toolerr.Error
+
 	// Prepare turns a plan into a request that has its credential, and sends the service nothing. The
 	// context must have a deadline.
 	Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error)

@@ -12,11 +12,35 @@ type Action struct {
 	// Name is such as "version.publish". A change has the same name in its event.
 	Name   string
 	Access policy.Access
+	// Audience is who may ask for it at all.
+	Audience Audience
 	// Service is the service that the request names, or "" if it names none. The action must then hold
 	// itself to the scope, with RequireService or VisibleServices.
 	Service string
 	// Tool is the tool's name that the request gives, or "". It only goes into the log.
 	Tool string
+}
+
+// Audience is a kind of people.
+type Audience int
+
+// The audiences.
+const (
+	Admins Audience = iota
+	Approvers
+	AdminsAndApprovers
+)
+
+// admit refuses a principal who is not of the audience.
+func (a Audience) admit(by *identity.Principal) error {
+	switch {
+	case a == Approvers:
+		return Require(policy.IsApprover(by), refusal.NotAnApprover)
+	case a == AdminsAndApprovers && policy.IsApprover(by).Allowed():
+		return nil
+	default:
+		return Require(policy.MayAdminister(by), refusal.Forbidden)
+	}
 }
 
 // Managing is an action on the hosts or the keys.
@@ -40,6 +64,12 @@ func (a Action) In(service string) Action {
 	return a
 }
 
+// For returns the action for another audience than Admins.
+func (a Action) For(audience Audience) Action {
+	a.Audience = audience
+	return a
+}
+
 // On returns the action on one tool.
 func (a Action) On(tool string) Action {
 	a.Tool = tool
@@ -51,7 +81,7 @@ func authorize(by *identity.Principal, action Action) error {
 	if by == nil {
 		return refusal.New(refusal.Unauthorized, "send the root admin token or an admin's key as Authorization: Bearer")
 	}
-	if err := Require(policy.MayAdminister(by), refusal.Forbidden); err != nil {
+	if err := action.Audience.admit(by); err != nil {
 		return err
 	}
 	if err := Require(policy.HasAccess(by, action.Access), refusal.OutOfScope); err != nil {

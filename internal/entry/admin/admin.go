@@ -86,19 +86,23 @@ func (g *Guard) logRefusal(ctx context.Context, by *identity.Principal, action A
 	g.Log.LogAttrs(ctx, slog.LevelInfo, "an admin action was refused", attrs...)
 }
 
-// SignIn returns the admin who holds a token: the root admin token, or an admin's key. Anyone else is
+// SignIn returns who holds a token, which is the root admin token or a key. Anyone who is not of the audience is
 // refused here, before they can learn anything from how the rest of their request is answered.
-func (g *Guard) SignIn(ctx context.Context, token string) (*identity.Principal, error) {
+func (g *Guard) SignIn(ctx context.Context, token string, audience Audience) (*identity.Principal, error) {
 	principal, err := g.holderOf(ctx, token)
 	if err != nil {
 		return nil, err
 	}
-	return g.Admit(ctx, principal)
+	return g.Admit(ctx, principal, audience)
 }
 
-// Admit returns a principal who is an admin, and refuses any other. It takes nil for nobody.
-func (g *Guard) Admit(ctx context.Context, principal *identity.Principal) (*identity.Principal, error) {
-	return DoFor(ctx, g, principal, Reading("sign_in"), func() (*identity.Principal, error) {
+// Admit returns a principal who is of an audience, and refuses any other. It takes nil for nobody.
+func (g *Guard) Admit(
+	ctx context.Context,
+	principal *identity.Principal,
+	audience Audience,
+) (*identity.Principal, error) {
+	return DoFor(ctx, g, principal, Reading("sign_in").For(audience), func() (*identity.Principal, error) {
 		return principal, nil
 	})
 }

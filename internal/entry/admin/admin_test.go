@@ -55,7 +55,7 @@ func TestSignIn(t *testing.T) {
 	}
 	for _, test := range tests {
 		log.Reset()
-		principal, err := guard.SignIn(t.Context(), test.token)
+		principal, err := guard.SignIn(t.Context(), test.token, admin.Admins)
 
 		user := ""
 		if principal != nil {
@@ -72,10 +72,10 @@ func TestSignIn(t *testing.T) {
 	// While the store is down, a key is not called wrong, and the root token still signs in.
 	adminToken := tokenFor("ada", true)
 	table.Break()
-	if _, err := guard.SignIn(t.Context(), adminToken); !errors.Is(err, storetest.ErrDown) {
+	if _, err := guard.SignIn(t.Context(), adminToken, admin.Admins); !errors.Is(err, storetest.ErrDown) {
 		t.Errorf("a key got %v", err)
 	}
-	if _, err := guard.SignIn(t.Context(), rootToken); err != nil {
+	if _, err := guard.SignIn(t.Context(), rootToken, admin.Admins); err != nil {
 		t.Errorf("the root token got %v", err)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"toolgate/internal/state/store"
 )
 
-// Request is an HTTP request from someone who has signed in as an admin.
+// Request is an HTTP request from someone who has signed in: an admin or, on a route for those, an approver.
 type Request struct {
 	*http.Request
 	Admin *identity.Principal
@@ -26,17 +26,17 @@ type Request struct {
 // logged and the admin is told only that the gateway failed.
 type Route func(*Request) (Reply, error)
 
-// Handler serves routes, by their http.ServeMux patterns. Only an admin reaches any of them, or learns
-// which exist.
-func Handler(guard *admin.Guard, routes map[string]Route) http.Handler {
+// Handler serves routes, by their http.ServeMux patterns. Only an admin learns which exist, and only an admin
+// reaches a route, unless audiences has its pattern.
+func Handler(guard *admin.Guard, routes map[string]Route, audiences map[string]admin.Audience) http.Handler {
 	mux := http.NewServeMux()
 	for pattern, route := range routes {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			serve(guard, route, w, r)
+			serve(guard, audiences[pattern], route, w, r)
 		})
 	}
 	mux.HandleFunc(anyPath, func(w http.ResponseWriter, r *http.Request) {
-		serve(guard, noRoute(mux, w.Header()), w, r)
+		serve(guard, admin.Admins, noRoute(mux, w.Header()), w, r)
 	})
 	return mux
 }
@@ -44,22 +44,22 @@ func Handler(guard *admin.Guard, routes map[string]Route) http.Handler {
 // anyPath is the pattern that matches what no route does.
 const anyPath = "/"
 
-func serve(guard *admin.Guard, route Route, w http.ResponseWriter, r *http.Request) {
-	reply, err := signInAndRun(guard, route, r)
+func serve(guard *admin.Guard, audience admin.Audience, route Route, w http.ResponseWriter, r *http.Request) {
+	reply, err := signInAndRun(guard, audience, route, r)
 	if err != nil {
 		reply = errorReply(guard.Log, r, err)
 	}
 	reply.write(w)
 }
 
-func signInAndRun(guard *admin.Guard, route Route, r *http.Request) (Reply, error) {
-	principal, err := guard.SignIn(r.Context(), identity.Bearer(r.Header))
+func signInAndRun(guard *admin.Guard, audience admin.Audience, route Route, r *http.Request) (Reply, error) {
+	principal, err := guard.SignIn(r.Context(), identity.Bearer(r.Header), audience)
 	if err != nil {
 		return Reply{}, err
 	}
 
 	// The route's action has its own gate. This one logs a request that is refused before it gets that far.
-	action := admin.Reading(r.Pattern)
+	action := admin.Reading(r.Pattern).For(audience)
 	if r.Pattern == anyPath {
 		action.Name = "unknown_route"
 	}

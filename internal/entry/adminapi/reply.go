@@ -78,13 +78,14 @@ func StatusOf(code refusal.Code) int {
 		return http.StatusBadRequest
 	case refusal.Unauthorized:
 		return http.StatusUnauthorized
-	case refusal.Forbidden, refusal.OutOfScope, refusal.SecondPersonRequired:
+	case refusal.Forbidden, refusal.OutOfScope, refusal.SecondPersonRequired, refusal.NotAnApprover:
 		return http.StatusForbidden
 	case refusal.NotFound:
 		return http.StatusNotFound
 	case refusal.MethodNotAllowed:
 		return http.StatusMethodNotAllowed
-	case refusal.VersionFrozen, refusal.DigestMismatch, refusal.NameTaken, refusal.BreakingChange:
+	case refusal.VersionFrozen, refusal.DigestMismatch, refusal.NameTaken, refusal.BreakingChange,
+		refusal.AlreadyDecided:
 		return http.StatusConflict
 	case refusal.TooLarge:
 		return http.StatusRequestEntityTooLarge

@@ -17,7 +17,7 @@ const UnpublishPattern = "POST " + VersionPath + "/unpublish"
 
 // NewUnpublish returns a handler that can only unpublish.
 func NewUnpublish(guard *admin.Guard) http.Handler {
-	return Handler(guard, map[string]Route{UnpublishPattern: Unpublish(guard)})
+	return Handler(guard, map[string]Route{UnpublishPattern: Unpublish(guard)}, nil)
 }
 
 // Unpublish returns the route of UnpublishPattern.

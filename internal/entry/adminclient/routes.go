@@ -139,6 +139,26 @@ func (c *Client) ConsoleLink(ctx context.Context) (*wire.ConsoleLink, error) {
 	return exchange[wire.ConsoleLink](ctx, c, http.MethodPost, "/console/links", nil)
 }
 
+// Approvals lists the newest held calls that have a status, or all for "".
+func (c *Client) Approvals(ctx context.Context, status string, limit int) ([]wire.Approval, error) {
+	return collect[wire.Approval](ctx, c, "/approvals", url.Values{"status": {status}}, limit)
+}
+
+func approvalPath(id string) string {
+	return "/approvals/" + url.PathEscape(id)
+}
+
+// Approval returns one held call.
+func (c *Client) Approval(ctx context.Context, id string) (*wire.Approval, error) {
+	return get[wire.Approval](ctx, c, approvalPath(id))
+}
+
+// Decide decides a held call. The verb is "approve" or "deny".
+func (c *Client) Decide(ctx context.Context, id, verb, reason string) (*wire.Approval, error) {
+	body := wire.DecisionRequest{Reason: reason}
+	return send[wire.Approval](ctx, c, http.MethodPost, approvalPath(id)+"/"+verb, body)
+}
+
 // Calls lists the newest records that match the filters of GET /admin/calls.
 func (c *Client) Calls(ctx context.Context, filters url.Values, limit int) (wire.List[wire.Call], error) {
 	return collectList[wire.Call](ctx, c, "/calls", filters, limit)

@@ -39,12 +39,20 @@ type blobResource struct {
 
 // callInfo tells a program how a call ended. Models do not see it.
 type callInfo struct {
-	TraceID       string       `json:"trace_id"`
-	Code          toolerr.Code `json:"code"`
-	Retryable     bool         `json:"retryable"`
-	Digest        string       `json:"digest"`
-	ReadAt        time.Time    `json:"read_at"`
-	RecordVersion string       `json:"record_version,omitzero"`
+	TraceID       string        `json:"trace_id"`
+	Code          toolerr.Code  `json:"code"`
+	Retryable     bool          `json:"retryable"`
+	Digest        string        `json:"digest"`
+	ReadAt        time.Time     `json:"read_at"`
+	RecordVersion string        `json:"record_version,omitzero"`
+	Approval      *approvalInfo `json:"approval,omitzero"`
+}
+
+// approvalInfo names the approval that a call waits for, was denied, or used.
+type approvalInfo struct {
+	ID        string    `json:"id"`
+	URL       string    `json:"url"`
+	ExpiresAt time.Time `json:"expires_at"`
 }
 
 // newCallResult words an outcome. The trace id, the next page and the headers are text blocks, so that
@@ -59,6 +67,9 @@ func newCallResult(msg *message, outcome *gateway.Outcome) callResult {
 		Code:    outcome.Record.Code,
 		Digest:  outcome.Record.Digest,
 		ReadAt:  outcome.ReadAt,
+	}
+	if ticket := outcome.Approval; ticket != nil {
+		res.Meta.Call.Approval = &approvalInfo{ID: ticket.ID, URL: ticket.URL, ExpiresAt: ticket.ExpiresAt}
 	}
 
 	if outcome.Err != nil {

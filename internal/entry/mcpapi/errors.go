@@ -28,6 +28,11 @@ var (
 		Code:    mcp.INVALID_REQUEST,
 		Message: "send a valid key or access token as Authorization: Bearer",
 	}
+	errApproverKey = &rpcError{
+		status:  http.StatusUnauthorized,
+		Code:    mcp.INVALID_REQUEST,
+		Message: "this is an approver's key, which no assistant may hold; give the assistant a key of its own",
+	}
 	errIssuerDown = &rpcError{
 		status:  http.StatusServiceUnavailable,
 		Code:    mcp.INTERNAL_ERROR,

@@ -108,7 +108,7 @@ func (h *handler) serveMessage(w http.ResponseWriter, r *http.Request) {
 
 // serveOther tells a caller nothing, not even that their message is malformed, until they are known.
 func (h *handler) serveOther(w http.ResponseWriter, r *http.Request, proof identity.Proof, msg *message) error {
-	if _, err := h.Gateway.Catalog.Authenticate(r.Context(), proof); err != nil {
+	if err := h.Gateway.Authenticate(r.Context(), proof); err != nil {
 		return err
 	}
 	if msg.malformed != nil {
@@ -134,6 +134,9 @@ func (h *handler) rpcErrorFor(w http.ResponseWriter, r *http.Request, err error)
 	}
 	if errors.Is(err, identity.ErrUnauthenticated) {
 		w.Header().Set("WWW-Authenticate", h.challenge(r))
+		if errors.Is(err, gateway.ErrApproverKey) {
+			return errApproverKey
+		}
 		return errUnauthenticated
 	}
 

@@ -60,7 +60,7 @@ func (cache *contractCache) compile(target *Target, v *Version, it store.Item) (
 		return nil, store.Damaged(it, "%v", err)
 	}
 
-	bytes := max(len(it.Data), compiled.Input.Weight()+compiled.Output.Weight())
+	bytes := max(len(it.Data), compiled.Weight())
 
 	cache.mu.Lock()
 	defer cache.mu.Unlock()

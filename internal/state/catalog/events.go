@@ -20,7 +20,7 @@ type Event struct {
 	Actor string `json:"actor"`
 	// Action is the kind of change, such as "version.publish".
 	Action string `json:"action"`
-	// Target names the host, version, tool or key that changed.
+	// Target names the host, version, tool, key or approval that changed.
 	Target string `json:"target"`
 	Detail string `json:"detail,omitzero"`
 
@@ -42,13 +42,13 @@ func newEvent(by *identity.Principal, action, target, detail string) Event {
 	}
 }
 
-// Service returns the service whose version or tool changed, or "" if the event does not say.
+// Service returns the service whose version, tool or held call it concerns, or "" if the event does not say.
 func (e *Event) Service() string {
 	version := ""
 	switch {
 	case strings.HasPrefix(e.Action, "version."):
 		version = e.Target
-	case strings.HasPrefix(e.Action, "tool."):
+	case strings.HasPrefix(e.Action, "tool."), strings.HasPrefix(e.Action, "approval."):
 		version = e.Detail
 	}
 	service, _, _ := strings.Cut(version, "@")

@@ -25,9 +25,10 @@ func (m mapping) StoreFormat() int {
 	return store.FirstFormat
 }
 
-// StoreFormat implements store.Formatted. An older release would let a scoped admin do everything.
+// StoreFormat implements store.Formatted. An older release would let a scoped admin do everything, and an
+// approver call tools.
 func (k storedKey) StoreFormat() int {
-	if k.Scope != nil {
+	if k.Scope != nil || k.Approver {
 		return store.SecondFormat
 	}
 	return store.FirstFormat
@@ -68,7 +69,8 @@ func needsSecondFormat(op *contract.Operation) bool {
 		}
 	}
 	auditsAll := slices.Contains(op.Audit, contract.EveryArgument)
-	return auditsAll || op.Destructive != nil || resultNeedsSecondFormat(&op.Result)
+	isGuarded := len(op.Rules) > 0 || op.Approval != nil
+	return isGuarded || auditsAll || op.Destructive != nil || resultNeedsSecondFormat(&op.Result)
 }
 
 func resultNeedsSecondFormat(rules *contract.Result) bool {

@@ -117,6 +117,15 @@ func decodeAllowlist(items itemSet) (contract.Allowlist, error) {
 	return allowlist, nil
 }
 
+// Allowlist returns the part of the allowlist that concerns an endpoint.
+func (c *Catalog) Allowlist(ctx context.Context, endpoint contract.Endpoint) (contract.Allowlist, error) {
+	items, err := c.table.Get(ctx, hostKey(endpoint.Host))
+	if err != nil {
+		return nil, err
+	}
+	return decodeAllowlist(items)
+}
+
 // requireHosts refuses endpoints that are not allowed, and makes tx depend on their staying allowed.
 func (c *Catalog) requireHosts(ctx context.Context, tx *transaction, endpoints []contract.Endpoint) error {
 	refusals, items, err := c.checkHosts(ctx, endpoints)

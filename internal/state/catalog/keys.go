@@ -25,6 +25,7 @@ type Grant struct {
 	// ExpiresAt is the moment from which the key is refused. The zero time means never.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	Scope     *Scope    `json:"scope,omitzero"`
+	Approver  bool      `json:"approver,omitzero"`
 }
 
 // Key is a bearer key, without anything of its token.
@@ -237,6 +238,7 @@ func (g *Grant) principal(keyID string) *identity.Principal {
 		Claims:    g.Claims,
 		Write:     g.Write,
 		Admin:     g.Admin,
+		Approver:  g.Approver,
 		Scope:     (*identity.Scope)(g.Scope),
 		Tools:     g.Tools,
 		PerMinute: g.PerMinute,

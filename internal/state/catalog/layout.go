@@ -41,6 +41,16 @@ func eventKey(id string) store.Key {
 	return store.Key{Partition: eventPartition, Sort: id}
 }
 
+// decisionKey is where the decision on a held call lies.
+func decisionKey(id string) store.Key {
+	return store.Key{Partition: "decision#" + id, Sort: "decision"}
+}
+
+// grantKey has a partition of its own, so that the mcp function can be allowed to delete it and nothing else.
+func grantKey(id string) store.Key {
+	return store.Key{Partition: "grant#" + id, Sort: "grant"}
+}
+
 func versionKey(ref Ref) store.Key {
 	return store.Key{Partition: versionPartition, Sort: ref.Service + "#" + ref.Version}
 }

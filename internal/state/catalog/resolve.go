@@ -39,7 +39,7 @@ func (c *Catalog) Resolve(
 	}
 
 	guess, _ := c.lastTargets.Get(name)
-	for range maxAttempts {
+	for range store.MaxAttempts {
 		keys := []store.Key{toolKey(name)}
 		var cached *contract.Compiled
 		if guess != nil {

@@ -41,13 +41,17 @@ func TestMembersOfStoredItems(t *testing.T) {
 				"result(fields select records max_records max_bytes schema lookup error fresh(at max_age_s) " +
 				"page(style argument limit_argument next total more last next_header pages) " +
 				"max_text fails_if(at equals header) headers) " +
-				"examples(name as(user tenant roles claims) arguments expect expect_result)) only",
+				"examples(name as(user tenant roles claims) arguments expect expect_result) " +
+				"rules(argument schema among optional except_roles message) " +
+				"approval(roles self unless(argument schema among optional except_roles) expires_s)) only",
 		},
+		{item: reflect.TypeFor[Decision](), members: "approved user reason time"},
+		{item: reflect.TypeFor[approvalGrant](), members: "hash expires_at"},
 		{item: reflect.TypeFor[outline](), members: "operations"},
 		{
 			item: reflect.TypeFor[storedKey](),
 			members: "id user tenant roles claims write admin tools per_minute expires_at " +
-				"scope(services hosts secrets read_only) created_at created_by hash",
+				"scope(services hosts secrets read_only) approver created_at created_by hash",
 		},
 	}
 	for _, test := range tests {
@@ -98,6 +102,8 @@ func TestOnlyAContractThatUsesSomethingNewGetsTheSecondFormat(t *testing.T) {
 			want:      store.SecondFormat,
 		},
 		{name: "an audit of everything", operation: `audit: ["*"]`, want: store.SecondFormat},
+		{name: "a rule", operation: `rules: [{argument: id, among: user}]`, want: store.SecondFormat},
+		{name: "an approval", operation: `approval: {self: true}`, want: store.SecondFormat},
 		{name: "the style json", operation: `params: {id: {style: json}}`, want: store.SecondFormat},
 	}
 	for _, test := range tests {

@@ -22,6 +22,9 @@ type Summary struct {
 	TLS  *contract.TLS
 	// Inject holds the service's injections, then the operation's.
 	Inject []contract.Inject
+	// Rules and Approval are the operation's.
+	Rules    []contract.Rule
+	Approval *contract.Approval
 	// Fields is nil if the whole reply is passed on.
 	Fields []string
 	// Headers, FailsIf and Page are the result's rules of those names.
@@ -79,6 +82,8 @@ func summarize(tool *Tool, c *contract.Contract) Summary {
 		Auth:         c.Service.Auth,
 		TLS:          c.Service.TLS,
 		Inject:       c.Injects(),
+		Rules:        c.Operation.Rules,
+		Approval:     c.Operation.Approval,
 		Fields:       rules.Fields,
 		Headers:      rules.Headers,
 		FailsIf:      rules.FailsIf,

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
-	"time"
 
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/state/store"
@@ -98,29 +96,13 @@ func (c *Catalog) remove(ctx context.Context, key store.Key, describe func(store
 	})
 }
 
-// The pause between two attempts is random, up to a bound that doubles from firstPause to maxPause.
-const (
-	maxAttempts = 16
-	firstPause  = 2 * time.Millisecond
-	maxPause    = 256 * time.Millisecond
-)
-
-// retry repeats an attempt for as long as it ends in store.ErrConflict. The attempt must read afresh.
+// retry is store.Retry, with a refusal for an admin in place of the last conflict.
 func retry(ctx context.Context, attempt func() error) error {
-	pause := firstPause
-	for range maxAttempts {
-		if err := attempt(); !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(rand.N(pause)):
-			pause = min(2*pause, maxPause)
-		}
+	err := store.Retry(ctx, attempt)
+	if errors.Is(err, store.ErrConflict) {
+		return refusal.New(refusal.Busy, "other changes kept getting in the way; try again")
 	}
-	return refusal.New(refusal.Busy, "other changes kept getting in the way; try again")
+	return err
 }
 
 // retryFor is retry for an attempt that has a result.

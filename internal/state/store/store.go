@@ -63,6 +63,11 @@ func (it Item) Exists() bool {
 	return it.Rev != ""
 }
 
+// HasExpired recognises an item that the store has not yet got round to removing.
+func (it Item) HasExpired() bool {
+	return it.Expires != 0 && it.Expires <= time.Now().Unix()
+}
+
 // Range selects items of one partition.
 type Range struct {
 	Partition string

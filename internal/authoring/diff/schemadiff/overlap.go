@@ -31,7 +31,7 @@ func (d *document) findOverlaps(forms []*jsontree.Value, reaching kinds) []bool 
 			shape:    shape,
 			kinds:    d.kinds(form) & reaching,
 			values:   d.values(form),
-			required: shape.required(),
+			required: shape.Required(),
 		}
 	}
 

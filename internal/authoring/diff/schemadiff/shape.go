@@ -53,6 +53,15 @@ func (s Shape) Member(name string) Shape {
 	return s.of(nil)
 }
 
+// Listed returns the members that the schema lists for an object. It may take others too.
+func (s Shape) Listed() []string {
+	var names []string
+	for _, node := range s.appliedTo(objects) {
+		names = append(names, node.Get("properties").Names()...)
+	}
+	return names
+}
+
 // Names returns the only members that an object may have. It reports false if the object may have any.
 func (s Shape) Names() ([]string, bool) {
 	for _, node := range s.appliedTo(objects) {
@@ -71,8 +80,8 @@ func (s Shape) MayRefuseMembers() bool {
 	})
 }
 
-// required returns members that an object must have.
-func (s Shape) required() []string {
+// Required returns members that an object must have.
+func (s Shape) Required() []string {
 	var names []string
 	for _, node := range s.appliedTo(objects) {
 		names = append(names, node.Get("required").Strings()...)

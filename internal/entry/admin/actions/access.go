@@ -50,8 +50,8 @@ func (a *Actions) Keys(
 // CreateKey makes a key for a grant.
 func (a *Actions) CreateKey(ctx context.Context, by *identity.Principal, grant catalog.Grant) (*catalog.NewKey, error) {
 	return admin.DoFor(ctx, a.Guard, by, admin.Managing("key.create"), func() (*catalog.NewKey, error) {
-		if grant.Admin {
-			if err := a.requireRoot(by, "makes an admin's key"); err != nil {
+		if grant.Admin || grant.Approver {
+			if err := a.requireRoot(by, "makes an admin's key or an approver's"); err != nil {
 				return nil, err
 			}
 		}

@@ -15,7 +15,7 @@ import (
 // Actions is safe for concurrent use.
 type Actions struct {
 	*admin.Guard
-	// Gateway runs trials, and holds the records of calls.
+	// Gateway runs trials, and holds the records of calls and the calls that wait for approval.
 	Gateway *gateway.Gateway
 	// Secrets is where the gateway's calls find their secrets.
 	Secrets secrets.Source

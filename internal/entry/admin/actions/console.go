@@ -19,7 +19,8 @@ type ConsoleLink struct {
 
 // ConsoleLink makes a sign-in link.
 func (a *Actions) ConsoleLink(ctx context.Context, by *identity.Principal) (ConsoleLink, error) {
-	return admin.DoFor(ctx, a.Guard, by, admin.Reading("console.link"), func() (ConsoleLink, error) {
+	action := admin.Reading("console.link").For(admin.AdminsAndApprovers)
+	return admin.DoFor(ctx, a.Guard, by, action, func() (ConsoleLink, error) {
 		ticket, err := a.Sessions.NewLink(ctx, by)
 		if err != nil {
 			return ConsoleLink{}, err

@@ -8,6 +8,7 @@ import (
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
+	"toolgate/internal/entry/admin"
 )
 
 // holder is whom a session or a link stands for. At most one field is set.
@@ -46,14 +47,10 @@ func (s *Sessions) StartForPerson(ctx context.Context, persona contract.Persona)
 			"your sub is %q, which events could not tell from the root token or a key", persona.User)
 	}
 
-	ticket, err := s.start(ctx, holder{Person: &person{Issuer: s.Issuer, Persona: persona}}, "oidc")
-	if refusal.CodeOf(err) == refusal.Forbidden {
-		return Ticket{}, refusal.New(refusal.Forbidden, "you signed in, but have no role that makes you an admin here")
-	}
-	return ticket, err
+	return s.start(ctx, holder{Person: &person{Issuer: s.Issuer, Persona: persona}}, "oidc")
 }
 
-// admit returns a holder with the rights that they have now, and refuses one who is no admin.
+// admit returns a holder with the rights that they have now, and refuses one who is neither admin nor approver.
 func (s *Sessions) admit(ctx context.Context, h holder) (*identity.Principal, error) {
 	principal, err := s.lookUp(ctx, h)
 	if errors.Is(err, identity.ErrUnauthenticated) {
@@ -62,7 +59,7 @@ func (s *Sessions) admit(ctx context.Context, h holder) (*identity.Principal, er
 	if err != nil {
 		return nil, err
 	}
-	return s.Guard.Admit(ctx, principal)
+	return s.Guard.Admit(ctx, principal, admin.AdminsAndApprovers)
 }
 
 func (s *Sessions) lookUp(ctx context.Context, h holder) (*identity.Principal, error) {
@@ -74,6 +71,8 @@ func (s *Sessions) lookUp(ctx context.Context, h holder) (*identity.Principal, e
 	case h.Person != nil && s.Issuer != "" && h.Person.Issuer == s.Issuer:
 		principal := identity.FromPersona(h.Person.Persona)
 		principal.Admin = s.AdminRole != "" && slices.Contains(principal.Roles, s.AdminRole)
+		// No assistant can sign in this way, so it is the person. Policy says which calls are theirs to decide.
+		principal.Approver = true
 		return principal, nil
 	default:
 		return nil, identity.ErrUnauthenticated

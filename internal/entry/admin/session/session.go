@@ -42,16 +42,16 @@ type Ticket struct {
 	ExpiresAt time.Time
 }
 
-// StartWithToken starts a session for the holder of the root token or of an admin's key.
+// StartWithToken starts a session for the holder of the root token or of an admin's or an approver's key.
 func (s *Sessions) StartWithToken(ctx context.Context, token string) (Ticket, error) {
-	principal, err := s.Guard.SignIn(ctx, token)
+	principal, err := s.Guard.SignIn(ctx, token, admin.AdminsAndApprovers)
 	if err != nil {
 		return Ticket{}, err
 	}
 	return s.start(ctx, s.holderOf(principal), "key")
 }
 
-// start starts a session for a holder who is an admin. It makes the other changes in the same commit.
+// start starts a session for a holder whom admit takes. It makes the other changes in the same commit.
 func (s *Sessions) start(ctx context.Context, h holder, method string, others ...store.Change) (Ticket, error) {
 	principal, err := s.admit(ctx, h)
 	if err != nil {
@@ -70,7 +70,7 @@ func (s *Sessions) start(ctx context.Context, h holder, method string, others ..
 	return ticket, nil
 }
 
-// Resume returns the admin behind a session's token. It refuses with refusal.Unauthorized if the session has ended.
+// Resume returns who is behind a session's token. It refuses with refusal.Unauthorized if the session has ended.
 func (s *Sessions) Resume(ctx context.Context, token string) (*identity.Principal, error) {
 	found, err := s.find(ctx, sessionKind, token)
 	if err != nil {

@@ -79,6 +79,8 @@ func wireCall(record *audit.Record) wire.Call {
 		Email:          record.Email,
 		Client:         record.Client,
 		Admin:          record.Admin,
+		Approval:       record.Approval,
+		Approver:       record.Approver,
 		Tool:           record.Tool,
 		Service:        record.Service,
 		Version:        record.Version,
@@ -149,6 +151,8 @@ func wireManifestTool(summary catalog.Summary) wire.ManifestTool {
 		Auth:      summary.Auth,
 		TLS:       summary.TLS,
 		Inject:    summary.Inject,
+		Rules:     summary.Rules,
+		Approval:  summary.Approval,
 	}
 	if summary.Fields != nil {
 		tool.Fields = &summary.Fields

@@ -5,6 +5,7 @@ package routes
 import (
 	"net/http"
 
+	"toolgate/internal/entry/admin"
 	"toolgate/internal/entry/admin/actions"
 	"toolgate/internal/entry/adminapi"
 )
@@ -15,7 +16,16 @@ type routes struct {
 
 // New returns the handler of every admin route.
 func New(all *actions.Actions) http.Handler {
-	return adminapi.Handler(all.Guard, Table(all))
+	return adminapi.Handler(all.Guard, Table(all), audiences)
+}
+
+// audiences holds the routes that are not just for admins.
+var audiences = map[string]admin.Audience{
+	"POST /admin/console/links":          admin.AdminsAndApprovers,
+	"GET /admin/approvals":               admin.AdminsAndApprovers,
+	"GET /admin/approvals/{id}":          admin.AdminsAndApprovers,
+	"POST /admin/approvals/{id}/approve": admin.Approvers,
+	"POST /admin/approvals/{id}/deny":    admin.Approvers,
 }
 
 // Table returns every admin route, by its pattern.
@@ -50,6 +60,11 @@ func Table(all *actions.Actions) map[string]adminapi.Route {
 		"DELETE /admin/keys/{id}": rt.revokeKey,
 
 		"POST /admin/console/links": rt.createConsoleLink,
+
+		"GET /admin/approvals":               rt.listApprovals,
+		"GET /admin/approvals/{id}":          rt.getApproval,
+		"POST /admin/approvals/{id}/approve": rt.decideBy(all.Approve),
+		"POST /admin/approvals/{id}/deny":    rt.decideBy(all.Deny),
 
 		"GET /admin/calls":            rt.listCalls,
 		"GET /admin/calls/{trace_id}": rt.getCall,

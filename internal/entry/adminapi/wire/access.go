@@ -73,6 +73,8 @@ type Grant struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// Scope is left out for an admin who may do everything.
 	Scope *Scope `json:"scope,omitzero"`
+	// Approver is for the key of a person who decides held calls. It cannot call tools.
+	Approver bool `json:"approver,omitzero"`
 }
 
 // Key is a bearer key, without its token.

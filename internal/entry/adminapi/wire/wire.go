@@ -60,6 +60,8 @@ type Call struct {
 	Email          string          `json:"email,omitzero"`
 	Client         string          `json:"client,omitzero"`
 	Admin          string          `json:"admin,omitzero"`
+	Approval       string          `json:"approval,omitzero"`
+	Approver       string          `json:"approver,omitzero"`
 	Tool           string          `json:"tool"`
 	Service        string          `json:"service"`
 	Version        string          `json:"version"`
@@ -106,6 +108,9 @@ type ManifestTool struct {
 	Auth   contract.Auths    `json:"auth,omitzero"`
 	TLS    *contract.TLS     `json:"tls,omitzero"`
 	Inject []contract.Inject `json:"inject,omitempty"`
+	// Rules and Approval are the operation's, where it has them.
+	Rules    []contract.Rule    `json:"rules,omitempty"`
+	Approval *contract.Approval `json:"approval,omitzero"`
 }
 
 // Limits bounds a tool's result.
