@@ -51,6 +51,7 @@ lint:
 
 tools:
 	bash infra/tools/install.sh
+	bash infra/tools/released.sh
 
 bench: build
 	bash infra/tools/install.sh peer

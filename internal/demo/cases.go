@@ -17,6 +17,9 @@ type Cases struct {
 	// Writes counts the requests that tried to change a case, whoever sent them. It shows that a
 	// read-only tool never led to one.
 	Writes atomic.Int64
+
+	// refunds counts those that were made.
+	refunds atomic.Int64
 }
 
 // supportCase holds more than a model should see. The service file lets only some fields through.
@@ -92,13 +95,12 @@ func (c *Cases) serveCase(w http.ResponseWriter, r *http.Request) {
 		c.Writes.Add(1)
 	}
 
-	hasToken := identity.Matches(identity.Bearer(r.Header), identity.Hash(c.Token))
 	found, exists := casesByID[r.PathValue("id")]
 	hasUser := r.Header.Get("X-User-Id") != ""
 	isOwnTenant := r.Header.Get("X-Tenant-Id") == found.Tenant
 
 	switch {
-	case !hasToken:
+	case !c.hasToken(r):
 		refuse(w, http.StatusUnauthorized, "wrong token")
 	case isWrite:
 		refuse(w, http.StatusMethodNotAllowed, "the sample cases cannot be changed")
@@ -114,6 +116,10 @@ func (c *Cases) serveCase(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("ETag", `"`+found.RecordVersion+`"`)
 		reply(w, http.StatusOK, found)
 	}
+}
+
+func (c *Cases) hasToken(r *http.Request) bool {
+	return identity.Matches(identity.Bearer(r.Header), identity.Hash(c.Token))
 }
 
 // replyLate answers after slowCaseDelay, unless the caller gives up first.

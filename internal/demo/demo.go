@@ -1,6 +1,6 @@
 // Package demo is the two sample upstreams of `toolgate serve --demo`, with their service files.
-// One is a to-do list that anyone may read, and the other a support system with several tenants.
-// The tests use them too.
+// One is a to-do list that anyone may read, and the other a support system with several tenants, which
+// also makes refunds. The tests use them too.
 package demo
 
 import (
@@ -22,6 +22,11 @@ var TasksFile string
 //go:embed case.yaml
 var CaseFile string
 
+// RefundFile is the service file of the support system's refunds.
+//
+//go:embed refund.yaml
+var RefundFile string
+
 // Addr is the address in the service files' base URLs. Whoever runs the upstreams replaces it with
 // the address that they really listen on.
 const Addr = "127.0.0.1:8081"
@@ -34,10 +39,14 @@ func Samples() cli.Samples {
 			return Handler(&Cases{Token: secret})
 		},
 		Secret: "cases_token",
-		Files:  []string{TasksFile, CaseFile},
+		Files:  []string{TasksFile, CaseFile, RefundFile},
 		Addr:   Addr,
 		As:     contract.Persona{User: "u1", Tenant: "t1", Roles: []string{"agent"}},
 		Call:   `tasks_list '{"limit": 2}'`,
+
+		Approver:      contract.Persona{User: "u2", Tenant: "t1", Roles: []string{"supervisor"}},
+		HeldTool:      "refund_create",
+		HeldArguments: `'{"case_id": "C-1", "amount": 250}'`,
 	}
 }
 
@@ -49,6 +58,7 @@ func Handler(cases *Cases) http.Handler {
 
 	// This route takes every method, so that an attempt to write can be counted.
 	mux.HandleFunc("/support/cases/{id}", cases.serveCase)
+	mux.HandleFunc("POST /support/refunds", cases.createRefund)
 	mux.HandleFunc("GET /support/stats", cases.serveStats)
 	return mux
 }

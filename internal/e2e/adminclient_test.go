@@ -10,6 +10,9 @@ import (
 // agent is the grant of an ordinary caller, who may use the demo's tools and tools that write.
 const agent = `{"user":"u1","tenant":"t1","roles":["agent"],"write":true}`
 
+// supervisor is the grant of someone who may approve an agent's refunds.
+const supervisor = `{"user":"u2","tenant":"t1","roles":["supervisor"],"approver":true}`
+
 // admin makes a request to the admin API as root, and ends the test unless the reply has the
 // status. The route is a method and a path below /admin, such as "GET /tools".
 func (w *world) admin(status int, route, body string) response {
@@ -96,4 +99,16 @@ func (w *world) keepsSecret(texts ...string) {
 func (w *world) record(traceID string) *jsontree.Value {
 	w.Helper()
 	return w.admin(200, "GET /calls/"+traceID, "").at("")
+}
+
+// decide approves or denies a held call, as the holder of a token.
+func (w *world) decide(token, id, verb string) {
+	w.Helper()
+	w.adminAs(token, 200, "POST /approvals/"+id+"/"+verb, "")
+}
+
+// statusOf returns the status of a held call.
+func (w *world) statusOf(id string) string {
+	w.Helper()
+	return w.admin(200, "GET /approvals/"+id, "").at("/status").Str()
 }

@@ -24,7 +24,7 @@ func TestBrowserFromAnEmptyGatewayToAFirstCall(t *testing.T) {
 	w := served(t)
 	c := &consoleUser{world: w, Browser: browser.Start(t)}
 	equal(t, c.Open(w.urls[0]), 200)
-	c.Fill("Admin token", rootToken)
+	c.Fill("Token", rootToken)
 	c.follow("Sign in")
 
 	c.follow("Allow a host")

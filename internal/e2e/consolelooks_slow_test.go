@@ -42,7 +42,8 @@ func (c *consoleUser) inspect(name string) {
 // inspectSections inspects the first page of each section.
 func (c *consoleUser) inspectSections(state string) {
 	c.Helper()
-	for _, section := range []string{"", "services", "tools", "bench", "calls", "events", "keys", "hosts"} {
+	sections := []string{"", "services", "tools", "bench", "approvals", "calls", "events", "keys", "hosts"}
+	for _, section := range sections {
 		c.open("/" + section)
 		c.inspect(state + "-" + cmp.Or(section, "overview"))
 	}
@@ -55,7 +56,7 @@ func TestConsoleLooksWhenEmpty(t *testing.T) {
 
 	c.open("")
 	c.inspect("empty-signin")
-	c.Fill("Admin token", "wrong")
+	c.Fill("Token", "wrong")
 	equal(t, c.Follow("Sign in"), 401)
 	c.inspect("empty-signin-refused")
 	c.Open(w.consoleLink(rootToken))

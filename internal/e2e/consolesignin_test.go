@@ -230,11 +230,16 @@ func TestConsoleSignInAtTheIssuer(t *testing.T) {
 		ada.submit(303, "/hosts", url.Values{"host": {"api.example"}})
 		equal(t, w.admin(200, "GET /events", "").at("/items/0/actor").Str(), "ada")
 
-		for _, user := range []string{"bob", "nobody", "root"} {
+		// Anyone else has only the approvals, unless events could not tell them from the root token.
+		for _, user := range []string{"bob", "nobody"} {
 			v := w.newVisitor()
-			v.get(403, v.returnAs(provider, user))
-			equal(t, v.isSignedIn(), false)
+			v.get(303, v.returnAs(provider, user))
+			v.get(403, "/tools")
+			v.get(200, "/approvals")
 		}
+		root := w.newVisitor()
+		root.get(403, root.returnAs(provider, "root"))
+		equal(t, root.isSignedIn(), false)
 
 		// An answer counts only in the browser that asked for it, and only once.
 		asker := w.newVisitor()
@@ -257,7 +262,8 @@ func TestConsoleSignInAtTheIssuer(t *testing.T) {
 		withoutRole := w.addInstance(w.catalog, w.calls)
 		ada.at(withoutRole).get(403, "/tools")
 		late := w.newVisitor().at(withoutRole)
-		late.get(403, late.returnAs(provider, "ada"))
+		late.get(303, late.returnAs(provider, "ada"))
+		late.get(403, "/tools")
 	}
 }
 

@@ -3,6 +3,8 @@ package e2e
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
+	"sync"
 
 	"toolgate/internal/rig"
 	"toolgate/internal/state/store"
@@ -26,6 +28,20 @@ func (w *world) breakTable(broken string) {
 		return rig.NoFault
 	}
 	w.fault.Store(&decide)
+}
+
+// failAtRandom gives six in 26 requests to the store a fault. The other twenty get the zero value, NoFault.
+func (w *world) failAtRandom(seed uint64) {
+	fates := append(make([]rig.Fault, 20),
+		rig.Throttle, rig.Conflict, rig.Conflict, rig.Unprocessed, rig.Unprocessed, rig.LostReply)
+
+	var dice sync.Mutex
+	r := rand.New(rand.NewPCG(seed, 0))
+	w.fault.Store(new(func(string) rig.Fault {
+		dice.Lock()
+		defer dice.Unlock()
+		return pick(r, fates...)
+	}))
 }
 
 // faultyTable applies a world's faults to an embedded table, as rig.DynamoProxy does to DynamoDB.

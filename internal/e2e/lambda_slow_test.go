@@ -44,6 +44,12 @@ func TestPoliciesGrantNothingUnused(t *testing.T) {
 	w.record(s.call("ok", "tasks_list", `{}`).about.TraceID)
 	s.call("internal", "case_lookup_context", `{"case_id":"C-1","fields":["region"]}`) // Its secret is missing.
 	w.admin(200, "GET /calls", "")
+
+	w.publish(service("pay", "1", "send POST /pay approval: {self: true}"))
+	payer := w.connect(agent)
+	w.decide(w.key(`{"user":"u1","tenant":"t1","approver":true}`), payer.hold("pay_send", `{}`), "approve")
+	payer.call("ok", "pay_send", `{}`)
+
 	w.admin(200, "POST /versions/tasks/1/try", `{"operation":"list"}`)
 
 	admin := w.admin(201, "POST /keys", `{"user":"ops","admin":true}`)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -87,6 +88,12 @@ type callMeta struct {
 	Digest        string `json:"digest"`
 	ReadAt        string `json:"read_at"`
 	RecordVersion string `json:"record_version"`
+
+	Approval struct {
+		ID        string    `json:"id"`
+		URL       string    `json:"url"`
+		ExpiresAt time.Time `json:"expires_at"`
+	} `json:"approval"`
 }
 
 // The blocks of a result's content come in this order.
@@ -101,6 +108,12 @@ const (
 func (s *session) call(code, tool, arguments string) *outcome {
 	s.t.Helper()
 	return s.callWith(code, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+}
+
+// hold makes a call that must be held, and returns the id of its approval.
+func (s *session) hold(tool, arguments string) string {
+	s.t.Helper()
+	return s.call("approval_required", tool, arguments).about.Approval.ID
 }
 
 // callWith is like call, for a request that has more than a name and arguments.

@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"toolgate/internal/base/jsontree"
-	"toolgate/internal/rig"
 )
 
 // An admin makes random changes while three callers list and call tools, and the store fails at
 // random. Each change must happen wholly or not at all, and each answer must fit a state that the
 // catalog had while that request was under way. The changes include renames, rollbacks and disabling, after
 // any of which the live names must be the active file's, plus those mapped by hand, less those disabled.
+//
+// In other runs the callers make writes that need approval. modelapprovals_test.go says what must hold there.
 //
 // A seed fixes the changes and the sequence of faults, but not how the goroutines interleave.
 func TestModelUnderStoreFaults(t *testing.T) {
@@ -31,6 +32,12 @@ var modelRuns = []subtest{
 		name: "embedded, short",
 		run: func(t *testing.T) {
 			runModel(embedded(t), 0, 150)
+		},
+	},
+	{
+		name: "approvals, embedded, short",
+		run: func(t *testing.T) {
+			runApprovalModel(embedded(t), 0, 200)
 		},
 	},
 }
@@ -80,16 +87,7 @@ func runModel(w *world, seed uint64, changes int) {
 	}
 	m.history = []state{firstState()}
 
-	// Six in 26 requests to the store get a fault. The other twenty get the zero value, NoFault.
-	var dice sync.Mutex
-	faults := rand.New(rand.NewPCG(seed, 0))
-	w.fault.Store(new(func(string) rig.Fault {
-		dice.Lock()
-		defer dice.Unlock()
-		return append(make([]rig.Fault, 20),
-			rig.Throttle, rig.Conflict, rig.Conflict, rig.Unprocessed, rig.Unprocessed, rig.LostReply,
-		)[faults.IntN(26)]
-	}))
+	w.failAtRandom(seed)
 
 	var callers sync.WaitGroup
 	var done atomic.Bool

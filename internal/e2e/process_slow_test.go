@@ -40,9 +40,15 @@ func (w *world) commandOutputs(status int, args ...string) (string, string) {
 // startServe runs `toolgate serve` with its data in dir, and makes it the world's only instance.
 func (w *world) startServe(dir string, env ...string) *rig.Process {
 	w.Helper()
+	return w.startServeOf(binary(w.T, "toolgate"), dir, env...)
+}
+
+// startServeOf is startServe for the command at a path.
+func (w *world) startServeOf(command, dir string, env ...string) *rig.Process {
+	w.Helper()
 	addr := rig.FreeAddr()
 	env = slices.Concat(env, []string{"HOME=" + dir}, w.settings)
-	server, err := rig.Start(addr, env, w.log, binary(w.T, "toolgate"), "serve", "--addr", addr, "--data", dir)
+	server, err := rig.Start(addr, env, w.log, command, "serve", "--addr", addr, "--data", dir)
 	check(w, err)
 	w.Cleanup(server.Kill)
 

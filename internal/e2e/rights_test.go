@@ -74,6 +74,21 @@ var abilities = []ability{
 		ways:  waysTo(slices.Concat(deleting, updating), catalogTable, "event"),
 	},
 	{
+		claim: "Write, change or delete a decision on a held call",
+		ways:  waysTo(changing, catalogTable, "decision#a"),
+		who:   []string{"admin"},
+	},
+	{
+		claim: "Write or change an approval's grant",
+		ways:  waysTo(slices.Concat(putting, updating), catalogTable, "grant#a"),
+		who:   []string{"admin"},
+	},
+	{
+		claim: "Delete a grant, which uses the approval up or withdraws it",
+		ways:  waysTo(deleting, catalogTable, "grant#a"),
+		who:   []string{"mcp", "admin"},
+	},
+	{
 		claim: "Change anything else in the catalog, or delete a version",
 		ways: slices.Concat(
 			waysTo(changing, catalogTable, otherPartitions...),
@@ -94,6 +109,21 @@ var abilities = []ability{
 	{
 		claim: "Delete a record, or update one in place",
 		ways:  waysTo(slices.Concat(deleting, updating), callsTable, recordPartitions...),
+	},
+	{
+		claim: "Hold a call, or overwrite a held one",
+		ways:  waysTo(changing, callsTable, "approval", "approval#a", "held#a"),
+		who:   []string{"mcp"},
+	},
+	{
+		claim: "Find a held call's id by the hash of its plan",
+		ways:  waysToRead(callsTable, "approval#a"),
+		who:   []string{"mcp", "admin"},
+	},
+	{
+		claim: "List the held calls, or read their arguments",
+		ways:  waysToRead(callsTable, "approval", "held#a"),
+		who:   []string{"admin"},
 	},
 	{
 		claim: "Change a quota's counter",

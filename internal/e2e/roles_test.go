@@ -24,10 +24,20 @@ const (
 	listRoute
 	// selfRoute is for every admin, and concerns no service.
 	selfRoute
+	// heldRoute is a readRoute that is also for an approver, and heldListRoute such a listRoute.
+	heldRoute
+	heldListRoute
+	// decisionRoute is for an approver, and not even for root.
+	decisionRoute
 )
 
-// routeRow is a request that succeeds for root. In its path and body, SERVICE stands for a service, KEY for a
-// key's id, TRACE for a call to the service, and DOCUMENT for a new version of it.
+// is reports whether the kind is one of some.
+func (k routeKind) is(kinds ...routeKind) bool {
+	return slices.Contains(kinds, k)
+}
+
+// routeRow is a request that succeeds for someone. In its path and body, SERVICE stands for a service, KEY for a
+// key's id, TRACE for a call to the service, HELD for one that is held, and DOCUMENT for a new version of it.
 type routeRow struct {
 	kind routeKind
 	path string
@@ -76,6 +86,11 @@ var routeRows = map[string]routeRow{
 
 	"POST /admin/console/links": {kind: selfRoute, path: "/console/links"},
 
+	"GET /admin/approvals":               {kind: heldListRoute, path: "/approvals"},
+	"GET /admin/approvals/{id}":          {kind: heldRoute, path: "/approvals/HELD"},
+	"POST /admin/approvals/{id}/approve": {kind: decisionRoute, path: "/approvals/HELD/approve"},
+	"POST /admin/approvals/{id}/deny":    {kind: decisionRoute, path: "/approvals/HELD/deny"},
+
 	"GET /admin/calls":            {kind: listRoute, path: "/calls"},
 	"GET /admin/calls/{trace_id}": {kind: readRoute, path: "/calls/TRACE"},
 	"GET /admin/events":           {kind: listRoute, path: "/events"},
@@ -87,32 +102,55 @@ type role struct {
 	name string
 	// grant is "" for the root token.
 	grant string
-	// onMine and onTheirs list the kinds of route that work. Any other gets 403 with the code refusal.
+	// onMine and onTheirs list the kinds of route that work. Any other gets 403 with the code refusal,
+	// or with not_an_approver if it is a decision and the grant is no approver's.
 	onMine   []routeKind
 	onTheirs []routeKind
 	refusal  string
 }
 
-var everyKind = []routeKind{gatewayRoute, changeRoute, readRoute, listRoute, selfRoute}
+var (
+	listKinds     = []routeKind{listRoute, heldListRoute}
+	readKinds     = append([]routeKind{readRoute, heldRoute, selfRoute}, listKinds...)
+	adminKinds    = append([]routeKind{gatewayRoute, changeRoute}, readKinds...)
+	approverKinds = []routeKind{heldRoute, heldListRoute, decisionRoute, selfRoute}
+)
 
 var roles = []role{
-	{name: "root", onMine: everyKind, onTheirs: everyKind},
-	{name: "admin", grant: `{"user":"ada","admin":true}`, onMine: everyKind, onTheirs: everyKind},
+	{name: "root", onMine: adminKinds, onTheirs: adminKinds},
+	{name: "admin", grant: `{"user":"ada","admin":true}`, onMine: adminKinds, onTheirs: adminKinds},
 	{
 		name:     "scoped",
 		grant:    `{"user":"ada","admin":true,"scope":{"services":["mine"],"hosts":["*"]}}`,
-		onMine:   []routeKind{changeRoute, readRoute, listRoute, selfRoute},
-		onTheirs: []routeKind{listRoute},
+		onMine:   append([]routeKind{changeRoute}, readKinds...),
+		onTheirs: listKinds,
 		refusal:  "out_of_scope",
 	},
 	{
 		name:     "read-only",
 		grant:    `{"user":"ada","admin":true,"scope":{"services":["mine"],"hosts":["*"],"read_only":true}}`,
-		onMine:   []routeKind{readRoute, listRoute, selfRoute},
-		onTheirs: []routeKind{listRoute},
+		onMine:   readKinds,
+		onTheirs: listKinds,
 		refusal:  "out_of_scope",
 	},
 	{name: "caller", grant: agent, refusal: "forbidden"},
+	{name: "approver", grant: supervisor, onMine: approverKinds, onTheirs: approverKinds, refusal: "forbidden"},
+	{
+		name: "scoped approver",
+		grant: `{"user":"ada","tenant":"t1","roles":["supervisor"],"approver":true,` +
+			`"admin":true,"scope":{"services":["mine"],"hosts":["*"]}}`,
+		onMine:   append([]routeKind{changeRoute, decisionRoute}, readKinds...),
+		onTheirs: listKinds,
+		refusal:  "out_of_scope",
+	},
+	{
+		name: "read-only approver",
+		grant: `{"user":"ada","tenant":"t1","roles":["supervisor"],"approver":true,` +
+			`"admin":true,"scope":{"services":["mine"],"hosts":["*"],"read_only":true}}`,
+		onMine:   readKinds,
+		onTheirs: listKinds,
+		refusal:  "out_of_scope",
+	},
 }
 
 func TestEveryAdminRouteHasARow(t *testing.T) {
@@ -138,7 +176,7 @@ func TestEveryAdminRouteInEveryRole(t *testing.T) {
 
 				w.checkRow(method, mine, token, role, role.onMine)
 				// Only these differ from one service to the other.
-				if row.kind == changeRoute || row.kind == readRoute {
+				if row.kind.is(changeRoute, readRoute, heldRoute, decisionRoute) {
 					w.checkRow(method, theirs, token, role, role.onTheirs)
 				}
 			})
@@ -154,7 +192,14 @@ func (w *world) prepareRow(row routeRow, name string) routeRow {
 	caller := w.admin(201, "POST /keys", agent)
 	called := w.post(caller.at("/token").Str(), callMessage(name+"_get", "{}"))
 
+	held := ""
+	if row.kind.is(heldRoute, heldListRoute, decisionRoute) {
+		w.publish(service(name, "held", "get GET /x", "held GET /x approval: {roles: [supervisor]}"))
+		held = w.connect(agent).hold(name+"_held", "{}")
+	}
+
 	fill := strings.NewReplacer(
+		"HELD", held,
 		"SERVICE", name,
 		"KEY", caller.at("/id").Str(),
 		"TRACE", called.at("/result/_meta/toolgate~1call/trace_id").Str(),
@@ -178,7 +223,11 @@ func (w *world) checkRow(method string, row routeRow, token string, role role, a
 	eventsAfter := w.admin(200, "GET /events", "").body
 	if !slices.Contains(allowed, row.kind) {
 		equal(w, res.status, 403)
-		equal(w, res.at("/error/code").Str(), role.refusal)
+		code := role.refusal
+		if row.kind == decisionRoute && !strings.Contains(role.grant, "approver") {
+			code = "not_an_approver"
+		}
+		equal(w, res.at("/error/code").Str(), code)
 		equal(w, eventsAfter, eventsBefore)
 		equal(w, strings.Count(w.log.String(), refusedLine), linesBefore+1)
 		w.silent()
@@ -188,11 +237,11 @@ func (w *world) checkRow(method string, row routeRow, token string, role role, a
 	if res.status/100 != 2 {
 		w.Fatalf("%s %s: got %d: %s", method, row.path, res.status, res.body)
 	}
-	if row.kind == readRoute || row.kind == listRoute {
+	if row.kind.is(readRoute, listRoute, heldRoute, heldListRoute) {
 		equal(w, eventsAfter, eventsBefore)
 	}
-	if row.kind == listRoute {
+	if row.kind.is(listKinds...) {
 		contains(w, res.body, "mine")
-		equal(w, strings.Contains(res.body, "theirs"), slices.Contains(role.onTheirs, readRoute))
+		equal(w, strings.Contains(res.body, "theirs"), heldRoute.is(role.onTheirs...))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -163,4 +164,36 @@ func TestDemoPrintsACommandThatWorksAndStartsAgain(t *testing.T) {
 		p.Signal(syscall.SIGTERM)
 	}
 	equal(t, commands[1], commands[0])
+}
+
+// The README's walk through a refund. The data folder has the key of a demo that had no refunds.
+func TestDemoHoldsARefundForItsApprover(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	w := newWorld(t, nil)
+	earlier := w.startServe(dir)
+	check(t, os.WriteFile(dir+"/demo-key", []byte(w.key(`{"user":"u1","tenant":"t1","roles":["agent"]}`)), 0o600))
+	earlier.Signal(syscall.SIGTERM)
+
+	env := []string{"HOME=" + dir}
+	addr := rig.FreeAddr()
+	output := &rig.Log{}
+	p, err := rig.Start(addr, env, output, binary(t, "toolgate"), "serve", "--demo", "--addr", addr, "--data", dir)
+	check(t, err)
+	t.Cleanup(p.Kill)
+	w.urls = []string{p.URL}
+
+	command := await(t, output, `\S+ probe .* refund_create .*\n`)
+	approverKey := strings.TrimSpace(await(t, output, `\n  tg_\w+\n`))
+	refund := func() string {
+		probe := exec.Command("/bin/sh", "-c", command)
+		probe.Env = env
+		out, _ := probe.CombinedOutput() // A held call ends with status 1.
+		return string(out)
+	}
+
+	page := regexp.MustCompile(`/approvals/\w+`).FindString(refund())
+	w.visit(approverKey).submit(303, page+"/approve", nil)
+	contains(t, refund(), `"refund_id":"R-1"`)
+	contains(t, refund(), "already ran")
 }

@@ -36,7 +36,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Tool is a program that tests use. infra/tools/install.sh installs all but those of the system.
+// Tool is a program that tests use. `make tools` installs all but those of the system.
 type Tool struct {
 	Name string
 
@@ -98,6 +98,13 @@ var (
 		Name:   "axe-core",
 		UsedBy: "the checks of the console's accessibility",
 		file:   "npm/node_modules/axe-core/axe.min.js",
+	}
+
+	// Released is the command as it was released with the store's first format.
+	Released = Tool{
+		Name:   "the first release's command",
+		UsedBy: "the test of a rollback",
+		file:   "format-1/toolgate",
 	}
 
 	// Toolbox is Google's MCP Toolbox, the gateway that the benchmark compares Toolgate with.

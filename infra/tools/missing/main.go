@@ -9,7 +9,8 @@ import (
 )
 
 func main() {
-	for _, tool := range []rig.Tool{rig.Moto, rig.Emulator, rig.Conformance, rig.Gitea, rig.Chromium, rig.Axe} {
+	tools := []rig.Tool{rig.Moto, rig.Emulator, rig.Conformance, rig.Gitea, rig.Chromium, rig.Axe, rig.Released}
+	for _, tool := range tools {
 		if !tool.Installed() {
 			fmt.Printf("Skipped %s: %s\n", tool.UsedBy, tool.Absence())
 		}

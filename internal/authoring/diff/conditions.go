@@ -3,6 +3,7 @@ package diff
 import (
 	"toolgate/internal/authoring/diff/finding"
 	"toolgate/internal/authoring/diff/schemadiff"
+	"toolgate/internal/contract"
 )
 
 // The rules in this file concern an operation's rules and its approval. A condition that can fail more calls
@@ -103,5 +104,21 @@ func (d *operationDiff) compareLeeway(at finding.Pair, ifSet, ifCleared string) 
 		d.add(at, widens, "%s", ifSet)
 	case at.Old.IsTrue() && !at.Next.IsTrue():
 		d.add(at, breaks, "%s", ifCleared)
+	}
+}
+
+// describeSafeguards ends the message about a new operation. It is "" for one with no rules and no approval.
+func describeSafeguards(op *contract.Operation) string {
+	text := ""
+	for _, rule := range op.Rules {
+		text += ", with a rule on " + finding.Shorten(rule.Argument)
+	}
+	switch {
+	case op.Approval == nil:
+		return text
+	case len(op.Approval.Unless) == 0:
+		return text + ", with approval for every call"
+	default:
+		return text + ", with approval for some calls"
 	}
 }

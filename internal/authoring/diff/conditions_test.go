@@ -82,3 +82,15 @@ func TestARaisedLimitIsWordedWithItsRule(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestANewOperationNamesItsRulesAndApproval(t *testing.T) {
+	t.Parallel()
+	old := contracttest.Document(t, "id: other")
+	next := contracttest.Document(t, guardedStart+"rules: [{argument: a, among: user}], approval: {self: true}")
+
+	changes := diff.Documents(old, next)
+	const want = "a new write: POST /x, with a rule on a, with approval for every call"
+	if got := changes[len(changes)-1].Message; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

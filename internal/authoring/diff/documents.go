@@ -108,7 +108,8 @@ func additions(old, next *contract.Contract) []Change {
 	var r report
 	switch {
 	case old == nil:
-		r.add(finding.Pair{Next: jsontree.From(op)}, widens, "a new %s: %s %s", readOrWrite(next), op.Method, op.Path)
+		r.add(finding.Pair{Next: jsontree.From(op)}, widens,
+			"a new %s: %s %s%s", readOrWrite(next), op.Method, op.Path, describeSafeguards(op))
 	case op.Tool != "" && op.Tool != old.Operation.Tool:
 		r.add(toolsOf(old, next), widens, "a new tool for this %s: %s", readOrWrite(next), op.Tool)
 	}

@@ -44,6 +44,18 @@ func IsHiddenOnPage(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, invisible...)
 }
 
+// blankBraille is printable, and shows as a space.
+const blankBraille = '\u2800'
+
+// Unmistakable is for JSON whose every character matters to its reader. Beyond what Page does, it escapes each
+// space but the ordinary one, and the characters that have no agreed look. The JSON still means the same.
+func Unmistakable(json string) string {
+	return escape(json, func(r rune) bool {
+		hasNoLook := r >= utf8.RuneSelf && !unicode.IsPrint(r)
+		return IsHiddenOnPage(r) || hasNoLook || r == blankBraille
+	})
+}
+
 // Clip cuts a text to a number of characters, and marks the cut.
 func Clip(most int, text string) string {
 	if utf8.RuneCountInString(text) <= most {

@@ -188,32 +188,29 @@ func (c *cli) showCall(ctx context.Context, traceID string) error {
 		return err
 	}
 
-	sayField := func(label, value string) {
-		if value != "" {
-			c.sayf("%-10s %s", label, value)
-		}
-	}
-	sayField("trace id", call.TraceID)
-	sayField("time", formatTime(call.Time))
-	sayField("user", call.User)
-	sayField("email", call.Email)
-	sayField("client", call.Client)
-	sayField("tenant", call.Tenant)
-	sayField("key", call.KeyID)
-	sayField("admin", call.Admin)
-	sayField("tool", call.Tool)
-	sayField("service", call.Service)
-	sayField("version", call.Version)
-	sayField("operation", call.Operation)
-	sayField("digest", call.Digest)
-	sayField("code", string(call.Code))
-	sayField("reason", call.Reason)
+	c.sayField("trace id", call.TraceID)
+	c.sayField("time", formatTime(call.Time))
+	c.sayField("user", call.User)
+	c.sayField("email", call.Email)
+	c.sayField("client", call.Client)
+	c.sayField("tenant", call.Tenant)
+	c.sayField("key", call.KeyID)
+	c.sayField("admin", call.Admin)
+	c.sayField("approval", call.Approval)
+	c.sayField("approver", call.Approver)
+	c.sayField("tool", call.Tool)
+	c.sayField("service", call.Service)
+	c.sayField("version", call.Version)
+	c.sayField("operation", call.Operation)
+	c.sayField("digest", call.Digest)
+	c.sayField("code", string(call.Code))
+	c.sayField("reason", call.Reason)
 	if !call.Subject.IsNull() {
-		sayField("subject", call.Subject.String())
+		c.sayField("subject", call.Subject.String())
 	}
-	sayField("cut", strings.Join(call.SubjectCut, ", "))
-	sayField("status", blankIfZero(call.UpstreamStatus))
-	sayField("ms", formatMS(call.DurationMS))
+	c.sayField("cut", strings.Join(call.SubjectCut, ", "))
+	c.sayField("status", blankIfZero(call.UpstreamStatus))
+	c.sayField("ms", formatMS(call.DurationMS))
 	return printJSON(c, call)
 }
 

@@ -95,6 +95,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		c.activateCommand(),
 		c.adminTokenCommand(),
 		c.applyCommand(),
+		c.approvalsCommand(),
 		c.callsCommand(),
 		c.checkCommand(),
 		c.connectCommand(),

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -33,10 +32,13 @@ type Samples struct {
 	As contract.Persona
 	// Call is a tool and its arguments, as `probe` takes them, for a first try.
 	Call string
-}
 
-// demoKeyFile keeps the demo's key in the data folder, so that an assistant stays connected over a restart.
-const demoKeyFile = "demo-key"
+	// Approver is whom the printed approver's key stands for. They can approve a call of HeldTool with
+	// HeldArguments, which are quoted for a shell.
+	Approver      contract.Persona
+	HeldTool      string
+	HeldArguments string
+}
 
 // runningDemo is the sample upstreams, listening.
 type runningDemo struct {
@@ -96,15 +98,15 @@ func (s withSecret) Get(ctx context.Context, name string) (string, error) {
 type demoAccess struct {
 	// Key is an assistant's token.
 	Key string `json:"key,omitzero"`
+	// ApproverKey is the token of someone who can approve that assistant's calls.
+	ApproverKey string `json:"approver_key,omitzero"`
 	// Console is a sign-in link.
 	Console string `json:"console,omitzero"`
 }
 
 // publish makes the samples live, whatever an earlier run has left.
 func (d *runningDemo) publish(ctx context.Context, gateway adminclient.Gateway, dataDir string) (demoAccess, error) {
-	api := adminclient.New(httpClient, func() (adminclient.Gateway, error) {
-		return gateway, nil
-	})
+	api := clientOf(gateway)
 
 	if _, err := api.AllowHost(ctx, d.host, wire.HostRequest{Private: true, HTTP: true}); err != nil {
 		return demoAccess{}, err
@@ -116,7 +118,12 @@ func (d *runningDemo) publish(ctx context.Context, gateway adminclient.Gateway, 
 		}
 	}
 
-	key, err := d.findOrMakeKey(ctx, api, gateway.URL, dataDir)
+	keys := demoKeys{samples: d.samples, api: api, url: gateway.URL, dataDir: dataDir}
+	key, err := keys.forAssistant(ctx)
+	if err != nil {
+		return demoAccess{}, err
+	}
+	approverKey, err := keys.forApprover(ctx)
 	if err != nil {
 		return demoAccess{}, err
 	}
@@ -124,34 +131,7 @@ func (d *runningDemo) publish(ctx context.Context, gateway adminclient.Gateway, 
 	if err != nil {
 		return demoAccess{}, err
 	}
-	return demoAccess{Key: key, Console: link.URL}, nil
-}
-
-// findOrMakeKey returns the token of a key for the samples.
-func (d *runningDemo) findOrMakeKey(ctx context.Context, api *adminclient.Client, url, dataDir string) (string, error) {
-	keyPath := filepath.Join(dataDir, demoKeyFile)
-	token, err := readToken(keyPath)
-	if err != nil {
-		return "", err
-	}
-	if token != "" && isAccepted(ctx, url, token) {
-		return token, nil
-	}
-	key, err := api.CreateKey(ctx, wire.Grant{Persona: d.samples.As})
-	if err != nil {
-		return "", err
-	}
-	return key.Token, writeToken(keyPath, key.Token)
-}
-
-// isAccepted reports whether an assistant could connect with a token.
-func isAccepted(ctx context.Context, baseURL, token string) bool {
-	session, err := openSession(ctx, baseURL+"/mcp", token)
-	if err != nil {
-		return false
-	}
-	_ = session.Close()
-	return true
+	return demoAccess{Key: key, ApproverKey: approverKey, Console: link.URL}, nil
 }
 
 func publishSample(ctx context.Context, api *adminclient.Client, file string) error {
@@ -179,4 +159,10 @@ func publishSample(ctx context.Context, api *adminclient.Client, file string) er
 	}
 	_, err = api.Activate(ctx, draft.Ref, wire.ActivateRequest{AllowBreaking: true})
 	return err
+}
+
+func clientOf(gateway adminclient.Gateway) *adminclient.Client {
+	return adminclient.New(httpClient, func() (adminclient.Gateway, error) {
+		return gateway, nil
+	})
 }

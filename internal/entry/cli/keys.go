@@ -25,7 +25,7 @@ func (c *cli) keysCommand() *cobra.Command {
 		Args:  exactArgs(1),
 		RunE:  c.run(c.revokeKey),
 	}
-	return group("keys", "Manage the bearer keys of callers and admins", c.createKeyCommand(), list, revoke)
+	return group("keys", "Manage the bearer keys of callers, admins and approvers", c.createKeyCommand(), list, revoke)
 }
 
 // keyOptions is the flags of `keys create`.
@@ -52,6 +52,8 @@ func (c *cli) createKeyCommand() *cobra.Command {
 	addPersonaFlags(cmd, &options.grant.Persona, &options.claims)
 	flags.BoolVar(&options.grant.Write, "write", false, "allow tools that change something")
 	flags.BoolVar(&options.grant.Admin, "admin", false, "allow the admin API")
+	flags.BoolVar(&options.grant.Approver, "approver", false,
+		"allow deciding held calls, and no calling of tools; for a person, never an assistant")
 	flags.StringArrayVar(&options.grant.Tools, "tool", nil,
 		"allow only this tool or pattern, such as 'tasks_*'; repeat for more")
 	flags.IntVar(&options.grant.PerMinute, "per-minute", 0, "the key's own quota of calls")
@@ -102,7 +104,9 @@ func (c *cli) listKeys(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	titles := []string{"id", "user", "tenant", "roles", "write", "admin", "tools", "per minute", "expires", "scope"}
+	titles := []string{
+		"id", "user", "tenant", "roles", "write", "admin", "tools", "per minute", "expires", "approver", "scope",
+	}
 	return printList(c, keys, titles, func(key wire.Key) []string {
 		return []string{
 			key.ID,
@@ -114,6 +118,7 @@ func (c *cli) listKeys(ctx context.Context, _ []string) error {
 			formatToolPatterns(key.Tools),
 			blankIfZero(key.PerMinute),
 			formatTime(key.ExpiresAt),
+			yesNo(key.Approver),
 			formatScope(key.Scope),
 		}
 	})

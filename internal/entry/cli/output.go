@@ -25,6 +25,13 @@ func (c *cli) sayf(format string, args ...any) {
 	}
 }
 
+// sayField prints one field of something for people, unless it is empty.
+func (c *cli) sayField(label, value string) {
+	if value != "" {
+		c.sayf("%-10s %s", label, value)
+	}
+}
+
 // warnf prints one line on standard error, with or without --json.
 func (c *cli) warnf(format string, args ...any) {
 	fmt.Fprintln(c.errOut, printable.Line(fmt.Sprintf(format, args...)))

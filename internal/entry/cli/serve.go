@@ -186,6 +186,9 @@ func (c *cli) announce(started startedServer) error {
 		c.sayf("Next, in another terminal:")
 		c.sayf("  %s probe --token %s", self, started.Key)
 		c.sayf("  %s probe --token %s %s", self, started.Key, c.samples.Call)
+		c.sayf("  %s probe --token %s %s %s", self, started.Key, c.samples.HeldTool, c.samples.HeldArguments)
+		c.sayf("The last one is held, and prints a link. Sign in there with this approver's key, and then repeat it:")
+		c.sayf("  %s", started.ApproverKey)
 	}
 	return printJSON(c, started)
 }

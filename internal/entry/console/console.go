@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/url"
 
+	"toolgate/internal/call/approval"
+	"toolgate/internal/entry/admin"
 	"toolgate/internal/entry/admin/actions"
 	"toolgate/internal/entry/console/oidclogin"
 )
@@ -46,7 +48,10 @@ func New(config Config) http.Handler {
 		mux.Handle(pattern, c.serve(handle))
 	}
 	for pattern, handle := range c.adminRoutes() {
-		mux.Handle(pattern, c.serve(c.requireSession(handle)))
+		mux.Handle(pattern, c.serve(c.requireSession(admin.Admins, handle)))
+	}
+	for pattern, handle := range c.approverRoutes() {
+		mux.Handle(pattern, c.serve(c.requireSession(admin.AdminsAndApprovers, handle)))
 	}
 	return mux
 }
@@ -77,15 +82,28 @@ func (c *console) publicRoutes() map[string]handler {
 	}
 }
 
+// approverRoutes returns the routes that are also for someone who is only an approver.
+func (c *console) approverRoutes() map[string]handler {
+	const held = approval.PagePath + "/{id}"
+
+	return map[string]handler{
+		"GET /console":     c.showFirstPage,
+		"GET /console/{$}": c.showFirstPage,
+
+		"GET " + approval.PagePath:  c.showApprovals,
+		"GET " + held:               c.showApproval,
+		"POST " + held + "/approve": c.decideBy(c.Actions.Approve),
+		"POST " + held + "/deny":    c.decideBy(c.Actions.Deny),
+	}
+}
+
 // adminRoutes returns all other routes.
 func (c *console) adminRoutes() map[string]handler {
 	const version = "/console/services/{service}/{version}"
 	const operation = "/console/bench/{service}/{version}/{operation}"
 
 	return map[string]handler{
-		"GET /console":     c.showOverview,
-		"GET /console/{$}": c.showOverview,
-		"/console/":        noSuchPage,
+		"/console/": noSuchPage,
 
 		"GET /console/services":           c.showServices,
 		"GET /console/services/{service}": c.showService,

@@ -77,7 +77,7 @@ func tone(code toolerr.Code) string {
 	switch code {
 	case toolerr.OK:
 		return "good"
-	case toolerr.Started:
+	case toolerr.Started, toolerr.ApprovalRequired:
 		return "warn"
 	default:
 		return "bad"

@@ -35,7 +35,7 @@ type request struct {
 	*http.Request
 	w       http.ResponseWriter
 	console *console
-	// admin is nil on the pages that need no session.
+	// admin is who is signed in, who may be only an approver. It is nil on the pages that need no session.
 	admin *identity.Principal
 }
 
@@ -59,7 +59,7 @@ func (c *console) serve(handle handler) http.Handler {
 }
 
 // requireSession sends someone who has no session to sign in, and afterwards back to the page.
-func (c *console) requireSession(handle handler) handler {
+func (c *console) requireSession(audience admin.Audience, handle handler) handler {
 	return func(r *request) error {
 		var err error
 		r.admin, err = c.Actions.Sessions.Resume(r.Context(), r.cookie(sessionCookie))
@@ -68,22 +68,22 @@ func (c *console) requireSession(handle handler) handler {
 				"To keep what you typed, sign in again in another tab, and then reload this one")
 		}
 		if refusal.CodeOf(err) == refusal.Unauthorized {
-			return r.redirect(c.signInPage(r.URL))
+			return r.redirect(c.signInPage(r.URL.RequestURI()))
 		}
 		if err != nil {
 			return err
 		}
 
 		// The handler's action has its own gate. This one logs a request that is refused before it gets that far.
-		return c.Actions.Do(r.Context(), r.admin, admin.Reading(r.Pattern), func() error {
+		return c.Actions.Do(r.Context(), r.admin, admin.Reading(r.Pattern).For(audience), func() error {
 			return handle(r)
 		})
 	}
 }
 
-// signInPage returns the sign-in page that leads on to a page.
-func (c *console) signInPage(wanted *url.URL) string {
-	next := strings.TrimPrefix(wanted.RequestURI(), Path)
+// signInPage returns the sign-in page that leads on to the page with a path and query.
+func (c *console) signInPage(wanted string) string {
+	next := strings.TrimPrefix(wanted, Path)
 	if next == "" || next == "/" {
 		return c.href("signin")
 	}
@@ -108,7 +108,11 @@ func (r *request) showError(err error) {
 
 	status := adminapi.StatusOf(refused.Code)
 	p := page{Template: "error", Title: errorTitle(status), Status: status}
-	if err := render(r, p, errorView{Refusal: refused, Back: r.backPath()}); err != nil {
+	view := errorView{Refusal: refused, Back: r.backPath()}
+	if status == http.StatusForbidden && r.Method == http.MethodGet {
+		view.SignIn = r.console.signInPage(r.URL.RequestURI())
+	}
+	if err := render(r, p, view); err != nil {
 		r.logFailure(err)
 		http.Error(r.w, "The page could not be made, and the gateway's log says why.", http.StatusInternalServerError)
 	}
@@ -117,6 +121,8 @@ func (r *request) showError(err error) {
 type errorView struct {
 	Refusal *refusal.Error
 	Back    string
+	// SignIn leads back to a page that someone else may be allowed, or is "".
+	SignIn string
 }
 
 func errorTitle(status int) string {
@@ -164,9 +170,9 @@ func (r *request) redirect(to string) error {
 	return nil
 }
 
-// may reports whether to offer what needs a kind of access. It is false before signing in.
+// may reports whether to offer what needs a kind of access. It is false for anyone but an admin.
 func (r *request) may(access policy.Access) bool {
-	return r.admin != nil && policy.HasAccess(r.admin, access).Allowed()
+	return policy.MayAdminister(r.admin).Allowed() && policy.HasAccess(r.admin, access).Allowed()
 }
 
 // ref returns the version that the path names.

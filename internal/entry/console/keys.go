@@ -89,11 +89,12 @@ func (f *form) grant() (catalog.Grant, error) {
 		return catalog.Grant{}, err
 	}
 	grant := catalog.Grant{
-		Persona: persona,
-		Write:   f.Has("write"),
-		Admin:   f.Has("admin"),
-		Tools:   f.list("tools"),
-		Scope:   f.scope(),
+		Persona:  persona,
+		Write:    f.Has("write"),
+		Admin:    f.Has("admin"),
+		Approver: f.Has("approver"),
+		Tools:    f.list("tools"),
+		Scope:    f.scope(),
 	}
 	// No list would allow every tool, which a stray comma must not do.
 	if grant.Tools == nil && f.Text("tools") != "" {

@@ -11,11 +11,11 @@ type menuEntry struct {
 	IsCurrent bool
 }
 
-// menu returns the sections that the admin can use, and none before signing in.
+// menu returns the sections that whoever is signed in can use, and none before signing in.
 func (r *request) menu(current string) []menuEntry {
 	var entries []menuEntry
-	add := func(needs policy.Access, label, section string, path ...string) {
-		if r.may(needs) {
+	add := func(isOffered bool, label, section string, path ...string) {
+		if isOffered {
 			entries = append(entries, menuEntry{
 				Section:   section,
 				Label:     label,
@@ -24,13 +24,17 @@ func (r *request) menu(current string) []menuEntry {
 			})
 		}
 	}
-	add(policy.ReadService, "Overview", "overview")
-	add(policy.ReadService, "Services", "services", "services")
-	add(policy.ReadService, "Tools", "tools", "tools")
-	add(policy.ChangeService, "Test bench", "bench", "bench")
-	add(policy.ReadService, "Calls", "calls", "calls")
-	add(policy.ReadService, "Events", "events", "events")
-	add(policy.ManageGateway, "Keys", "keys", "keys")
-	add(policy.ManageGateway, "Hosts", "hosts", "hosts")
+	reads := r.may(policy.ReadService)
+	manages := r.may(policy.ManageGateway)
+
+	add(reads, "Overview", "overview")
+	add(reads, "Services", "services", "services")
+	add(reads, "Tools", "tools", "tools")
+	add(r.may(policy.ChangeService), "Test bench", "bench", "bench")
+	add(r.admin != nil, "Approvals", "approvals", "approvals")
+	add(reads, "Calls", "calls", "calls")
+	add(reads, "Events", "events", "events")
+	add(manages, "Keys", "keys", "keys")
+	add(manages, "Hosts", "hosts", "hosts")
 	return entries
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"toolgate/internal/call/audit"
+	"toolgate/internal/call/policy"
 	"toolgate/internal/entry/console/activity"
 	"toolgate/internal/state/catalog"
 )
@@ -51,6 +52,14 @@ type overviewView struct {
 
 func (c *console) goToOverview(r *request) error {
 	return r.redirect(c.href())
+}
+
+// showFirstPage leads someone who is only an approver to the one section that they have.
+func (c *console) showFirstPage(r *request) error {
+	if !r.may(policy.ReadService) {
+		return r.redirect(c.href("approvals"))
+	}
+	return c.showOverview(r)
 }
 
 func (c *console) showOverview(r *request) error {

@@ -30,7 +30,11 @@ func TestEveryActionRefusesSomeoneWhoIsNoAdmin(t *testing.T) {
 
 		results := action.Call(arguments)
 		err, _ := results[len(results)-1].Interface().(error)
-		if refusal.CodeOf(err) != refusal.Forbidden {
+		want := refusal.Forbidden
+		if method.Name == "Approve" || method.Name == "Deny" {
+			want = refusal.NotAnApprover
+		}
+		if refusal.CodeOf(err) != want {
 			t.Errorf("%s gave %v", method.Name, err)
 		}
 		checked++

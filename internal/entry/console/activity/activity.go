@@ -39,9 +39,9 @@ func (t *Tally) add(record *audit.Record) {
 	}
 }
 
-// isFailure is false for a write that is under way.
+// isFailure is false for a write that is under way, and for a call that is held.
 func isFailure(record *audit.Record) bool {
-	return record.Code != toolerr.OK && record.Code != toolerr.Started
+	return record.Code != toolerr.OK && record.Code != toolerr.Started && record.Code != toolerr.ApprovalRequired
 }
 
 // FailurePercent is the share of the calls that failed.

@@ -22,6 +22,9 @@ type Operation struct {
 	// Request says what is sent where. Arguments holds the part of that which the model chooses.
 	Request   []Sentence
 	Arguments []Argument
+	// Rules says which values are refused, and Approval which calls are held. Each is nil if there are none.
+	Rules    []Sentence
+	Approval []Sentence
 	// Credentials says how the gateway signs in to the upstream.
 	Credentials []Sentence
 	// Fields lists what the model may see of a reply, and Result holds all else about that.
@@ -42,6 +45,8 @@ func Describe(c *contract.Compiled) Operation {
 		Callers:     callers(c.Contract),
 		Request:     request(c),
 		Arguments:   arguments(c),
+		Rules:       rules(c),
+		Approval:    approval(c),
 		Credentials: credentials(&c.Service),
 		Fields:      fields(c.Contract),
 		Result:      result(c.Contract),
