@@ -141,7 +141,7 @@ func (c *console) returnFromIssuer(r *request) error {
 		c.Actions.Log.InfoContext(r.Context(), "a sign-in at the issuer failed", "error", err)
 		return c.renderSignIn(r, next, refusal.New(refusal.Unauthorized, "%v", err))
 	}
-	ticket, err := c.Actions.Sessions.StartForPerson(r.Context(), persona)
+	ticket, err := c.Actions.Sessions.StartForPerson(r.Context(), persona, c.Login.KnowsCallers(r.Context()))
 	if err != nil {
 		return c.renderSignIn(r, next, err)
 	}

@@ -23,6 +23,7 @@ type holder struct {
 type person struct {
 	Issuer string `json:"issuer"`
 	contract.Persona
+	Approver bool `json:"approver,omitzero"`
 }
 
 func (s *Sessions) rootMark() string {
@@ -37,8 +38,9 @@ func (s *Sessions) holderOf(principal *identity.Principal) holder {
 	return holder{KeyID: principal.KeyID}
 }
 
-// StartForPerson starts a session for someone whom the issuer has just vouched for.
-func (s *Sessions) StartForPerson(ctx context.Context, persona contract.Persona) (Ticket, error) {
+// StartForPerson starts a session for someone whom the issuer has just vouched for. No assistant can sign in that
+// way, so they are an approver, provided that their user is the one that their assistant's calls have.
+func (s *Sessions) StartForPerson(ctx context.Context, persona contract.Persona, isCallersUser bool) (Ticket, error) {
 	if err := identity.CheckPersona(persona); err != nil {
 		return Ticket{}, refusal.New(refusal.Forbidden, "the issuer's account of you cannot be used: %v", err)
 	}
@@ -47,7 +49,13 @@ func (s *Sessions) StartForPerson(ctx context.Context, persona contract.Persona)
 			"your sub is %q, which events could not tell from the root token or a key", persona.User)
 	}
 
-	return s.start(ctx, holder{Person: &person{Issuer: s.Issuer, Persona: persona}}, "oidc")
+	signedIn := &person{Issuer: s.Issuer, Persona: persona, Approver: isCallersUser}
+	ticket, err := s.start(ctx, holder{Person: signedIn}, "oidc")
+	if refusal.CodeOf(err) == refusal.Forbidden {
+		return Ticket{}, refusal.New(refusal.Forbidden, "you signed in, but have no role that makes you an admin here. "+
+			"Nor can you approve calls, as the issuer knows you by another sub in the console than in your assistant")
+	}
+	return ticket, err
 }
 
 // admit returns a holder with the rights that they have now, and refuses one who is neither admin nor approver.
@@ -71,8 +79,7 @@ func (s *Sessions) lookUp(ctx context.Context, h holder) (*identity.Principal, e
 	case h.Person != nil && s.Issuer != "" && h.Person.Issuer == s.Issuer:
 		principal := identity.FromPersona(h.Person.Persona)
 		principal.Admin = s.AdminRole != "" && slices.Contains(principal.Roles, s.AdminRole)
-		// No assistant can sign in this way, so it is the person. Policy says which calls are theirs to decide.
-		principal.Approver = true
+		principal.Approver = h.Person.Approver
 		return principal, nil
 	default:
 		return nil, identity.ErrUnauthenticated

@@ -80,7 +80,7 @@ func TestEachThingLastsItsTime(t *testing.T) {
 		{
 			name: "a person's session",
 			start: func(ctx context.Context, s *Sessions) (Ticket, error) {
-				return s.StartForPerson(ctx, adminPerson)
+				return s.StartForPerson(ctx, adminPerson, true)
 			},
 			use:      (*Sessions).Resume,
 			lifetime: time.Hour,
@@ -146,7 +146,7 @@ func TestNoTokenIsStoredAndEveryItemExpires(t *testing.T) {
 func TestAPersonsSessionEndsWhenTheIssuerIsReplaced(t *testing.T) {
 	t.Parallel()
 	s := newSessions(t)
-	ticket, err := s.StartForPerson(t.Context(), adminPerson)
+	ticket, err := s.StartForPerson(t.Context(), adminPerson, true)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -154,5 +154,25 @@ func TestAPersonsSessionEndsWhenTheIssuerIsReplaced(t *testing.T) {
 		if _, err := s.Resume(t.Context(), ticket.Token); refusal.CodeOf(err) != refusal.Unauthorized {
 			t.Errorf("with the issuer %q: %v", s.Issuer, err)
 		}
+	}
+}
+
+func TestAPersonIsAnApproverOnlyUnderTheirCallersUser(t *testing.T) {
+	t.Parallel()
+	s := newSessions(t)
+	for _, isCallersUser := range []bool{true, false} {
+		ticket, err := s.StartForPerson(t.Context(), adminPerson, isCallersUser)
+		if err != nil {
+			t.Fatal(err)
+		}
+		principal, err := s.Resume(t.Context(), ticket.Token)
+		if err != nil || principal.Approver != isCallersUser {
+			t.Errorf("got %+v, %v", principal, err)
+		}
+	}
+
+	_, err := s.StartForPerson(t.Context(), contract.Persona{User: "u2"}, false)
+	if refusal.CodeOf(err) != refusal.Forbidden {
+		t.Errorf("someone who is neither admin nor approver got %v", err)
 	}
 }

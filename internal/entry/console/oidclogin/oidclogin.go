@@ -113,6 +113,24 @@ func (c *Client) Finish(ctx context.Context, attempt Attempt, answer url.Values)
 	return c.Issuer.Persona(claims), nil
 }
 
+// KnowsCallers reports whether a person has the same sub here as in their assistant's access token. Some issuers,
+// such as Entra ID, make up another for each application. A caller could then approve their own call as
+// someone else, unless the console's client is the very application that access tokens are for.
+func (c *Client) KnowsCallers(ctx context.Context) bool {
+	provider, err := c.Issuer.Provider(ctx)
+	if err != nil {
+		return false
+	}
+	var offers struct {
+		SubjectTypes []string `json:"subject_types_supported"`
+	}
+	if provider.Claims(&offers) != nil {
+		return false
+	}
+	isOnlyPairwise := slices.Equal(offers.SubjectTypes, []string{"pairwise"})
+	return !isOnlyPairwise || c.ID == c.Issuer.Audience
+}
+
 func (c *Client) fetchIDToken(
 	ctx context.Context,
 	provider *oidc.Provider,

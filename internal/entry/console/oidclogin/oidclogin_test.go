@@ -101,3 +101,30 @@ func TestAnAnswerWithoutAnAttemptIsRefused(t *testing.T) {
 		t.Error("it was believed")
 	}
 }
+
+func TestWhenTheConsoleKnowsCallersByTheirSub(t *testing.T) {
+	t.Parallel()
+	tests := []struct {
+		subjectTypes string
+		clientID     string
+		want         bool
+	}{
+		{subjectTypes: `["public"]`, clientID: "console", want: true},
+		{subjectTypes: `["public","pairwise"]`, clientID: "console", want: true},
+		{subjectTypes: `["pairwise"]`, clientID: "console", want: false},
+		{subjectTypes: `["pairwise"]`, clientID: "gateway", want: true},
+	}
+	for _, test := range tests {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			const format = `{"issuer":"http://%[1]s","jwks_uri":"http://%[1]s/keys","subject_types_supported":%[2]s}`
+			_, _ = fmt.Fprintf(w, format, r.Host, test.subjectTypes)
+		}))
+		t.Cleanup(server.Close)
+
+		verifier := accesstoken.New(identity.OIDC{Issuer: server.URL, Audience: "gateway"}, server.Client())
+		client := &Client{Issuer: verifier, ID: test.clientID}
+		if client.KnowsCallers(t.Context()) != test.want {
+			t.Errorf("%+v", test)
+		}
+	}
+}
