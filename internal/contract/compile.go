@@ -48,6 +48,8 @@ type Compiled struct {
 	RuleGuards []*Guard
 	// Exemptions is approval.unless.
 	Exemptions []*Guard
+	// GuardedTree holds what all of those read of the arguments. It is nil if there are none.
+	GuardedTree *NameTree
 
 	// params holds the Param of each declared argument, with its place and wire name filled in.
 	params map[string]Param

@@ -18,8 +18,10 @@ type Guard struct {
 	Place jsontree.Pointer
 	// Check is the condition's schema. It is nil if there is none.
 	Check *schema.Schema
-	// Members holds the names that the schema reads within a value, at any depth.
-	Members []string
+	// Members holds the places in the arguments of the members that the schema names. Unplaced holds the names
+	// of those that have no one place, as within a definition.
+	Members  []jsontree.Pointer
+	Unplaced []string
 }
 
 // Guards returns the conditions of the rules, then the exemptions.
@@ -63,79 +65,24 @@ func (c *compiler) guard(condition *Condition, at jsontree.Pointer) *Guard {
 		guard.Check = c.schema(condition.Schema, at.Child("schema"))
 	}
 	if guard.Check != nil {
-		guard.Members = membersReadBy(guard.Check.Source)
+		schema.Walk(guard.Check.Source, guard.addMembers)
 	}
 	return guard
 }
 
-func membersReadBy(root *jsontree.Value) []string {
-	var names []string
-	schema.Walk(root, func(_ jsontree.Pointer, node *jsontree.Value) {
-		names = append(names, node.Get("required").Strings()...)
-		for _, keyword := range []string{"properties", "dependentRequired", "dependentSchemas", "dependencies"} {
-			names = append(names, node.Get(keyword).Names()...)
-		}
-	})
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// GuardedName is a wire name under which a value goes that a condition reads. Many frameworks merge the path,
-// the query and the body, so no other value may go under a name like it in either of the last two.
-type GuardedName struct {
-	Name string
-	// From is the value's place in the arguments: an argument, or a member of one that is Spread.
-	From jsontree.Pointer
-}
-
-// Spread reports whether the keys of an object that is given for the argument go as wire names of their own.
-func (p Param) Spread() bool {
-	return p.In == InWholeBody || p.KeysBecomeNames()
-}
-
-// guardNames fills guardedNames. The arguments must have been bound.
-func (c *Compiled) guardNames() {
-	add := func(name string, from ...string) {
-		if c.guardedNames == nil {
-			c.guardedNames = map[string][]GuardedName{}
-		}
-		folded := FoldName(name)
-		c.guardedNames[folded] = append(c.guardedNames[folded], GuardedName{Name: name, From: from})
+// addMembers notes the members that one part of the guard's schema names.
+func (g *Guard) addMembers(at jsontree.Pointer, node *jsontree.Value) {
+	names := node.Get("required").Strings()
+	for _, keyword := range []string{"properties", "dependentRequired", "dependentSchemas", "dependencies"} {
+		names = append(names, node.Get(keyword).Names()...)
 	}
 
-	for _, guard := range c.Guards() {
-		argument := guard.Place[0]
-		param, _ := c.Param(argument)
-		if param.In == InPath || param.In == InQuery || param.In == InBody {
-			add(param.Name, argument)
-		}
-		if !param.Spread() {
-			continue
-		}
-
-		members := guard.Members
-		if len(guard.Place) > 1 {
-			members = guard.Place[1:2]
-		}
-		for _, member := range members {
-			add(member, argument, member)
-		}
+	object, hasPlace := schema.ValuePlace(at, EveryElement)
+	if !hasPlace {
+		g.Unplaced = append(g.Unplaced, names...)
+		return
 	}
-}
-
-// GuardedLike returns the guarded names that a server could take a wire name for. from is the place in the
-// arguments of the value that would go under it. There are none if a condition reads that very value.
-func (c *Compiled) GuardedLike(name string, from jsontree.Pointer) []GuardedName {
-	var alike []GuardedName
-	for _, folded := range Readings(name) {
-		alike = append(alike, c.guardedNames[folded]...)
+	for _, name := range names {
+		g.Members = append(g.Members, g.Place.Child(object...).Child(name))
 	}
-
-	isItself := func(guarded GuardedName) bool {
-		return slices.Equal(guarded.From, from)
-	}
-	if slices.ContainsFunc(alike, isItself) {
-		return nil
-	}
-	return alike
 }

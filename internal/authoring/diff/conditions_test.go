@@ -44,6 +44,11 @@ var conditionEdits = []classTest{
 		next: "{argument: a, schema: {not: {enum: [x, 1]}}}",
 		want: unjudged,
 	},
+	{
+		old:  "{argument: a, schema: {not: {$ref: '#/$defs/d'}, $defs: {d: {enum: [x]}}}}",
+		next: "{argument: a, schema: {not: {$ref: '#/$defs/d'}, $defs: {d: {enum: [x, 1]}}}}",
+		want: unjudged,
+	},
 }
 
 func TestClassesOfConditions(t *testing.T) {

@@ -71,11 +71,15 @@ func (r *Report) checkCondition(
 		return
 	}
 	if c.Defaults.Get(guard.Place[0]) != nil && len(guard.Place) == 1 {
-		read.mayLack = read.shape.MayBe(jsontree.Null)
+		read.mayLack = mayBeNoValue(read.shape)
 	}
 
 	if guard.Check != nil {
-		r.checkConditionSchema(guard, read, at.Child("schema"))
+		for _, member := range guard.Members {
+			r.followPlace(arguments, member, at.Child("schema"))
+		}
+		r.checkKeywords(guard.Check.Source, at.Child("schema"))
+		r.checkConditionSchema(guard, afterRules(c, guard, read), at.Child("schema"))
 	}
 	if hasAmong && !strings.HasPrefix(guard.Among, "claims.") && !mayHoldText(read.shape) {
 		r.fault(at.Child("among"), "the condition can never hold: the caller's %s is text, and %s is not",
@@ -93,6 +97,27 @@ type readValue struct {
 	shape schemadiff.Shape
 	// mayLack is whether a call can have no value there.
 	mayLack bool
+	// known holds further schemas that the value fits.
+	known []*jsontree.Value
+}
+
+func mayBeNoValue(shape schemadiff.Shape) bool {
+	return shape.MayBe(jsontree.Null) || shape.MayBeEmptyArray()
+}
+
+// afterRules adds what the rules say of the value that an exemption reads. Only calls that keep to them get so far.
+func afterRules(c *contract.Compiled, guard *contract.Guard, read readValue) readValue {
+	if !slices.Contains(c.Exemptions, guard) {
+		return read
+	}
+	for _, rule := range c.RuleGuards {
+		bindsEveryone := rule.Check != nil && len(rule.ExceptRoles) == 0
+		if bindsEveryone && slices.Equal(rule.Place, guard.Place) {
+			read.known = append(read.known, rule.Check.Source)
+			read.mayLack = read.mayLack && rule.Optional
+		}
+	}
+	return read
 }
 
 // followPlace notes a fault, and reports false, if no argument can lie at a place.
@@ -108,38 +133,51 @@ func (r *Report) followPlace(arguments schemadiff.Shape, place, at jsontree.Poin
 			r.fault(at, "* stands for the elements of an array, and %q is none", place[:depth])
 			return readValue{}, false
 		case token == contract.EveryElement || entersArray:
-			read = readValue{shape: parent.Element(), mayLack: true}
+			read.shape = parent.Element()
+			read.mayLack = read.mayLack || entersArray
 		case !mayHaveMember(parent, token):
 			r.fault(at, "input_schema lists no member %q of %q", token, place[:depth])
 			return readValue{}, false
 		default:
+			if depth > 0 {
+				r.checkListedRiders(parent, place[:depth+1], at)
+			}
 			read.shape = parent.Member(token)
 			read.mayLack = read.mayLack || !slices.Contains(parent.Required(), token)
 		}
-		read.mayLack = read.mayLack || read.shape.MayBe(jsontree.Null)
+		read.mayLack = read.mayLack || mayBeNoValue(read.shape)
 	}
 	return read, true
 }
 
-// mayHaveMember takes any name only for an object that lists none. Elsewhere an unlisted one is likely misspelt.
+// mayHaveMember takes any name only for an object that lists none, or invites others. Elsewhere an unlisted one is
+// likely misspelt.
 func mayHaveMember(object schemadiff.Shape, name string) bool {
 	listed := object.Listed()
 	_, isClosed := object.Names()
 	isFree := len(listed) == 0 && !isClosed
-	isKnown := isFree || slices.Contains(listed, name)
+	isKnown := isFree || object.InvitesOthers() || slices.Contains(listed, name)
 	return isKnown && object.MayBe(jsontree.Object)
+}
+
+// checkKeywords looks for the keywords of a condition's schema that guard less than they seem to.
+func (r *Report) checkKeywords(source *jsontree.Value, at jsontree.Pointer) {
+	schema.Walk(source, func(within jsontree.Pointer, node *jsontree.Value) {
+		for _, keyword := range node.Names() {
+			keywordAt := at.Child(within...).Child(keyword)
+			if schemadiff.IsIdle(keyword) {
+				r.fault(keywordAt, "this is no keyword that is checked, so it can never fail")
+			}
+			if keyword == "patternProperties" || keyword == "propertyNames" {
+				r.warn(keywordAt, "other spellings of these names, such as in capitals, are not reserved: "+
+					"make sure that the condition fails for them")
+			}
+		}
+	})
 }
 
 func (r *Report) checkConditionSchema(guard *contract.Guard, read readValue, at jsontree.Pointer) {
 	source := guard.Check.Source
-	schema.Walk(source, func(within jsontree.Pointer, node *jsontree.Value) {
-		for _, keyword := range node.Names() {
-			if schemadiff.IsIdle(keyword) {
-				r.fault(at.Child(within...).Child(keyword), "this is no keyword that is checked, so it can never fail")
-			}
-		}
-	})
-
 	failsForLack := read.mayLack && !guard.Optional
 	switch {
 	case schemadiff.RefusesNothing(source):
@@ -147,34 +185,9 @@ func (r *Report) checkConditionSchema(guard *contract.Guard, read readValue, at 
 	case source.IsFalse():
 		// With optional, this forbids the argument.
 	case !read.shape.Suits(source):
-		r.fault(at, "the condition can never hold, as this schema is for another type than that of %s", guard.Argument)
-	case !failsForLack && read.shape.AlwaysPasses(guard.Check):
-		r.fault(at, "the condition can never fail, as input_schema allows no other value of %s", guard.Argument)
+		r.fault(at, "the condition can never hold for a value of %s, as this schema is for another type; "+
+			"to forbid the argument, write schema: false and optional: true", guard.Argument)
+	case !failsForLack && read.shape.AlwaysPasses(guard.Check, read.known...):
+		r.fault(at, "the condition can never fail, as no other value of %s gets as far as it", guard.Argument)
 	}
-}
-
-// checkRiders refuses a declared argument that a server could take for one that a condition reads.
-func (r *Report) checkRiders(c *contract.Compiled, opAt jsontree.Pointer) {
-	for _, argument := range c.Arguments {
-		param, _ := c.Param(argument)
-		if param.In != contract.InQuery && param.In != contract.InBody {
-			continue
-		}
-		for _, guarded := range c.GuardedLike(param.Name, jsontree.Pointer{argument}) {
-			if !areOtherMembers(param.Name, guarded.Name) {
-				r.fault(placeOfArgument(c, argument, opAt),
-					"a server could take the argument %q for %q, which a condition reads: "+
-						"leave it out, or give it a condition too", argument, guarded.From)
-			}
-		}
-	}
-}
-
-// areOtherMembers reports whether two names that start alike go on as filter[min] and filter[max] do.
-func areOtherMembers(a, b string) bool {
-	_, restOfA, _ := strings.Cut(a, "[")
-	_, restOfB, _ := strings.Cut(b, "[")
-	memberOfA := contract.FoldName(restOfA)
-	memberOfB := contract.FoldName(restOfB)
-	return memberOfA != "" && memberOfB != "" && memberOfA != memberOfB
 }

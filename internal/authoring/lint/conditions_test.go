@@ -10,14 +10,17 @@ import (
 
 const guardedOperation = `method: POST, roles: [agent, finance], input_schema: {
   type: object,
-  required: [amount, kind],
-  $defs: {line: {type: object, properties: {price: {type: number}}}},
+  required: [amount, kind, fee, parts],
+  $defs: {line: {type: object, properties: {price: {type: number}}}, small: {type: number, maximum: 5}},
   properties: {
     amount: {type: number, minimum: 1, maximum: 500},
     kind: {enum: [a, b]},
     tip: {type: number, maximum: 5},
     team: {type: string},
     lines: {type: array, items: {$ref: "#/$defs/line"}},
+    fee: {$ref: "#/$defs/small"},
+    parts: {type: array, minItems: 1, maxItems: 3, items: {$ref: "#/$defs/small"}},
+    tags: {type: object, properties: {name: {}, size: {}, size.unit: {}}, additionalProperties: {type: string}},
     meta: {type: object}}}, `
 
 // faultsOf returns an operation's faults, each on a line, with places that start within the operation.
@@ -48,6 +51,20 @@ func TestConditions(t *testing.T) {
 		"argument: /lines/0/price, schema: {maximum: 1}":              "",
 		"argument: lines, schema: {maxItems: 3}":                      "",
 		"argument: /meta/owner, among: user":                          "",
+
+		"argument: /tags/team, among: user":        "",
+		"argument: /parts/*, schema: {maximum: 4}": "",
+		"argument: parts, schema: {maxItems: 2}":   "",
+
+		"argument: lines, schema: {items: {properties: {price: {maximum: 1}}}}": "",
+		"argument: lines, schema: {items: {properties: {prise: {maximum: 1}}}}": "/schema: input_schema lists no member",
+		"argument: lines, schema: {not: {contains: {required: [prise]}}}":       "/schema: input_schema lists no member",
+
+		"argument: /tags/size, among: user":        "/argument: a server could take the member",
+		"argument: fee, schema: {maximum: 9}":      neverFails,
+		"argument: /parts/*, schema: {maximum: 9}": neverFails,
+		"argument: parts, schema: {maxItems: 5}":   neverFails,
+		"argument: team, schema: {pattern: .*}":    neverFails,
 
 		"argument: amont, schema: {maximum: 1}":          `/argument: "amont" is not among`,
 		"argument: Amount, schema: {maximum: 1}":         `/argument: "Amount" is not among`,
@@ -113,6 +130,22 @@ func TestApprovals(t *testing.T) {
 	}
 }
 
+func TestAnExemptionForAllThatTheRulesAllowIsRefused(t *testing.T) {
+	t.Parallel()
+	const approval = "approval: {self: true, unless: [{argument: tip, schema: {maximum: 2}}]}, "
+	for rule, isRefused := range map[string]bool{
+		"schema: {maximum: 1}":                          true,
+		"schema: {maximum: 3}":                          false,
+		"schema: {maximum: 1}, optional: true":          false,
+		"schema: {maximum: 1}, except_roles: [finance]": false,
+	} {
+		got := faultsOf(t, guardedOperation+approval+"rules: [{argument: tip, "+rule+"}]")
+		if strings.Contains(got, "/approval/unless/0/schema: the condition can never fail") != isRefused {
+			t.Errorf("%s: got %q", rule, got)
+		}
+	}
+}
+
 func TestADeclaredArgumentCannotRideOnACondition(t *testing.T) {
 	t.Parallel()
 	tests := []struct {
@@ -125,7 +158,10 @@ func TestADeclaredArgumentCannotRideOnACondition(t *testing.T) {
 		{read: "amount", other: "b", more: "params: {b: {in: query, name: amount}}", isRefused: true},
 		{read: "f[max]", other: "f", isRefused: true},
 		{read: "f[max]", other: "f[MAX]", isRefused: true},
+		{read: "f.max", other: "f[max]", isRefused: true},
+		{read: "a", other: "A", more: "approval: {self: true, unless: [{argument: A, among: user}]}", isRefused: true},
 		{read: "f[max]", other: "f[min]"},
+		{read: "f.max", other: "f.min"},
 		{read: "amount", other: "amounts"},
 		{read: "amount", other: "Amount", more: "params: {Amount: {name: total}}"},
 	}

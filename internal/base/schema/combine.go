@@ -27,9 +27,13 @@ func (c *check) checkCombinations() {
 	if n.condition == nil || c.done() {
 		return
 	}
-	if c.fits(n.condition, c.value) {
+	isMet := c.fits(n.condition, c.value)
+	switch {
+	case c.reading != standard && isMet != c.fitsNegated(n.condition, c.value):
+		c.requireInDoubt()
+	case isMet:
 		c.require(n.then)
-	} else {
+	default:
 		c.require(n.otherwise)
 	}
 }

@@ -38,8 +38,6 @@ func (c *check) checkKind() {
 	switch {
 	case n.never:
 		c.fail(generalRule, "is not allowed")
-	case c.escapesKeywords():
-		c.fail(generalRule, "has a type to which the keywords do not apply")
 	case !c.hasAllowedType():
 		c.fail("type", "got %s, want %s", c.value.Kind, n.types)
 	case !c.isAmong(n.constant):

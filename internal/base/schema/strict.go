@@ -19,8 +19,8 @@ const (
 	standard reading = iota
 	// strict refuses the value.
 	strict
-	// lenient takes it, even against an enum that has no value of its type. It is what strict becomes under
-	// a not, so that the not refuses the value.
+	// lenient takes it, whatever the type keyword says, and also against an enum that has no value of its type.
+	// It is what strict becomes under a not, so that the not refuses the value.
 	lenient
 )
 
@@ -35,19 +35,26 @@ func (r reading) negated() reading {
 	}
 }
 
-// FitsStrictly reports whether all values fit the schema, and none of them only because a keyword does not apply
-// to its type. That holds at any depth. The values share one budget, and none fits once that is exhausted.
-func (s *Schema) FitsStrictly(values []*jsontree.Value) bool {
-	all := jsontree.NewArray(values...)
-	if _, found := findOversizeNumber(all); found {
-		return false
-	}
+// StrictChecker holds the parts of one value against any number of schemas, all within one budget. Once that is
+// exhausted, nothing fits. It is not safe for concurrent use.
+type StrictChecker struct {
+	work *validation
+}
 
-	work := newValidation(all)
+// NewStrictChecker returns a checker for the parts of a value.
+func NewStrictChecker(whole *jsontree.Value) StrictChecker {
+	work := newValidation(whole)
+	_, work.exhausted = findOversizeNumber(whole)
+	return StrictChecker{work: work}
+}
+
+// AllFit reports whether all values fit a schema, and none of them only because a keyword does not apply to its
+// type. That holds at any depth.
+func (c StrictChecker) AllFit(s *Schema, values []*jsontree.Value) bool {
 	for _, r := range []reading{standard, strict} {
-		work.reading = r
+		c.work.reading = r
 		for _, value := range values {
-			if !work.fits(s.root, value) || work.exhausted {
+			if !c.work.fits(s.root, value) || c.work.exhausted {
 				return false
 			}
 		}
@@ -55,7 +62,7 @@ func (s *Schema) FitsStrictly(values []*jsontree.Value) bool {
 	return true
 }
 
-// fitsNegated is fits for the schema of a not.
+// fitsNegated is fits under the opposite reading.
 func (v *validation) fitsNegated(n *node, value *jsontree.Value) bool {
 	v.reading = v.reading.negated()
 	verdict := v.fits(n, value)
@@ -63,10 +70,26 @@ func (v *validation) fitsNegated(n *node, value *jsontree.Value) bool {
 	return verdict
 }
 
-// escapesKeywords reports whether the value must fail because none of the node's keywords is for its type.
+// escapesKeywords reports whether the reading decides the check, as none of the node's keywords is for the
+// value's type.
 func (c *check) escapesKeywords() bool {
 	meant := c.node.meantFor
-	return c.reading == strict && meant != nil && !slices.Contains(meant, c.value.Kind)
+	return c.reading != standard && meant != nil && !slices.Contains(meant, c.value.Kind)
+}
+
+// requireInDoubt applies then and else where the readings disagree about the if. A strict one wants both.
+func (c *check) requireInDoubt() {
+	n := c.node
+	fitsThen := n.then == nil || c.fits(n.then, c.value)
+	fitsElse := n.otherwise == nil || c.fits(n.otherwise, c.value)
+
+	isMet := fitsThen && fitsElse
+	if c.reading == lenient {
+		isMet = fitsThen || fitsElse
+	}
+	if !isMet {
+		c.fail("if", "has a type for which the condition cannot be decided")
+	}
 }
 
 // meantFor returns the kinds of value for which a schema has keywords of their own.

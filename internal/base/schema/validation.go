@@ -107,6 +107,13 @@ func (c *check) run() {
 		return
 	}
 
+	if c.escapesKeywords() {
+		if c.reading == strict {
+			c.fail(generalRule, "has a type to which the keywords do not apply")
+		}
+		return
+	}
+
 	c.active = append(c.active, c.task)
 	// What the other keywords say of a value that is of the wrong kind would only confuse.
 	c.checkKind()

@@ -91,3 +91,27 @@ func LocalReference(node *jsontree.Value) (jsontree.Pointer, bool) {
 	}
 	return jsontree.ParsePointer(pointer)
 }
+
+// ValuePlace returns the place of the value that the schema at a place from Walk is held against. It has anyElement
+// for an array's index. It reports false if there is no one such place, as for a definition.
+func ValuePlace(at jsontree.Pointer, anyElement string) (jsontree.Pointer, bool) {
+	place := jsontree.Pointer{}
+	for i := 0; i < len(at); i++ {
+		switch at[i] {
+		case "properties":
+			i++
+			place = append(place, at[i])
+		case "dependentSchemas", "dependencies":
+			i++
+		case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains":
+			place = append(place, anyElement)
+		case "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+		default:
+			// An index into a list of schemas leads to no other value.
+			if _, isIndex := jsontree.Index(at[i]); !isIndex {
+				return nil, false
+			}
+		}
+	}
+	return place, true
+}

@@ -8,20 +8,12 @@ import (
 	"toolgate/internal/contract"
 )
 
-// A condition reads amount, and many servers take Amount for the same name. A value under such another spelling
-// would ride past the condition, so it is refused here, whoever calls.
-
-// refuseRiders returns nil at once for a contract that has no conditions.
+// refuseRiders refuses another spelling of a name that a condition reads, whoever calls.
 func refuseRiders(c *contract.Compiled, arguments *jsontree.Value) *toolerr.Error {
-	guards := c.Guards()
-	if len(guards) == 0 {
+	if c.GuardedTree == nil {
 		return nil
 	}
-
-	rider := riderOnTheWire(c, arguments)
-	for i := 0; i < len(guards) && rider == nil; i++ {
-		rider = newRiderSearch(guards[i]).inArguments(arguments)
-	}
+	rider := findRider(c, arguments)
 	if rider == nil {
 		return nil
 	}
@@ -30,97 +22,80 @@ func refuseRiders(c *contract.Compiled, arguments *jsontree.Value) *toolerr.Erro
 		"Leave it out.", rider)
 }
 
-// riderOnTheWire looks at the wire names that the model has chosen. Lint has seen those that are declared.
-func riderOnTheWire(c *contract.Compiled, arguments *jsontree.Value) jsontree.Pointer {
+// findRider returns the place of a rider, or nil, as do the functions below for the value that they are given.
+func findRider(c *contract.Compiled, arguments *jsontree.Value) jsontree.Pointer {
 	for argument, value := range arguments.Members() {
-		param, isDeclared := c.Param(argument)
-		at := jsontree.Pointer{argument}
-		if !isDeclared && c.GuardedLike(param.Name, at) != nil {
-			return at
+		rider := riderOnTheWire(c, argument, value)
+		read := c.GuardedTree.Below(argument)
+		if rider == nil && read != nil {
+			rider = riderAlong(read, value)
 		}
-		if !param.Spread() {
-			continue
+		if rider == nil && read != nil {
+			rider = riderAnywhere(read.Anywhere, value)
 		}
-		for _, key := range value.Names() {
-			if c.GuardedLike(key, at.Child(key)) != nil {
-				return at.Child(key)
-			}
+		if rider != nil {
+			return under(argument, rider)
 		}
 	}
 	return nil
 }
 
-// riderSearch looks within the argument that one condition reads. Its methods return the place of a rider, below
-// the value that they are given, or nil.
-type riderSearch struct {
-	guard *contract.Guard
-	// foldedMembers holds the guard's Members, folded.
-	foldedMembers map[string]bool
-}
-
-func newRiderSearch(guard *contract.Guard) riderSearch {
-	search := riderSearch{guard: guard, foldedMembers: map[string]bool{}}
-	for _, member := range guard.Members {
-		search.foldedMembers[contract.FoldName(member)] = true
+// riderOnTheWire looks at the wire names that the model has chosen. Lint has seen those that are declared.
+func riderOnTheWire(c *contract.Compiled, argument string, value *jsontree.Value) jsontree.Pointer {
+	param, isDeclared := c.Param(argument)
+	if !isDeclared && c.GuardedLike(param.Name, jsontree.Pointer{argument}) != nil {
+		return jsontree.Pointer{}
 	}
-	return search
-}
-
-func (s riderSearch) inArguments(arguments *jsontree.Value) jsontree.Pointer {
-	argument := s.guard.Place[0]
-	return under(argument, s.along(arguments.Get(argument), s.guard.Place[1:]))
-}
-
-// along follows the rest of the condition's place.
-func (s riderSearch) along(value *jsontree.Value, rest jsontree.Pointer) jsontree.Pointer {
-	if value == nil {
+	if !param.Spread() {
 		return nil
 	}
-	if len(rest) == 0 {
-		return s.within(value)
-	}
-
-	token := rest[0]
-	folded := contract.FoldName(token)
-	for i, item := range value.Items {
-		key := value.Token(i)
-		if key == token || token == contract.EveryElement {
-			if rider := s.along(item, rest[1:]); rider != nil {
-				return under(key, rider)
-			}
-		} else if slices.Contains(contract.Readings(key), folded) {
+	for _, key := range value.Names() {
+		if c.GuardedLike(key, jsontree.Pointer{argument, key}) != nil {
 			return jsontree.Pointer{key}
 		}
 	}
 	return nil
 }
 
-// within looks for other spellings of the members that the condition's schema reads.
-func (s riderSearch) within(value *jsontree.Value) jsontree.Pointer {
-	if len(s.foldedMembers) == 0 {
+// riderAlong goes only where a condition reads.
+func riderAlong(read *contract.NameTree, value *jsontree.Value) jsontree.Pointer {
+	if read == nil {
 		return nil
 	}
-	for _, key := range value.Keys {
-		_, isRead := slices.BinarySearch(s.guard.Members, key)
-		isAlike := slices.ContainsFunc(contract.Readings(key), func(folded string) bool {
-			return s.foldedMembers[folded]
-		})
-		if isAlike && !isRead {
-			return jsontree.Pointer{key}
+	if i := slices.IndexFunc(value.Keys, read.IsRider); i >= 0 {
+		return jsontree.Pointer{value.Keys[i]}
+	}
+
+	for i, item := range value.Items {
+		token := value.Token(i)
+		rider := riderAlong(read.Below(token), item)
+		if rider == nil && value.Is(jsontree.Array) {
+			rider = riderAlong(read.Below(contract.EveryElement), item)
+		}
+		if rider != nil {
+			return under(token, rider)
 		}
 	}
+	return nil
+}
+
+// riderAnywhere looks for the same names at every depth.
+func riderAnywhere(names *contract.NameTree, value *jsontree.Value) jsontree.Pointer {
+	if names == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(value.Keys, names.IsRider); i >= 0 {
+		return jsontree.Pointer{value.Keys[i]}
+	}
 	for i, item := range value.Items {
-		if rider := s.within(item); rider != nil {
+		if rider := riderAnywhere(names, item); rider != nil {
 			return under(value.Token(i), rider)
 		}
 	}
 	return nil
 }
 
-// under puts a token before a place. It keeps nil.
+// under puts a token before a place.
 func under(token string, place jsontree.Pointer) jsontree.Pointer {
-	if place == nil {
-		return nil
-	}
 	return jsontree.Pointer{token}.Child(place...)
 }

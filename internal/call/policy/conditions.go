@@ -3,7 +3,6 @@ package policy
 import (
 	"slices"
 
-	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/schema"
 	"toolgate/internal/call/plan"
@@ -14,7 +13,7 @@ import (
 
 // BrokenRule returns the index of the first of the operation's rules that a plan breaks, and whether there is one.
 func BrokenRule(p *plan.Plan) (int, bool) {
-	index := slices.IndexFunc(p.Contract().RuleGuards, failsFor(p))
+	index := firstFailing(p.Contract().RuleGuards, p)
 	return index, index >= 0
 }
 
@@ -24,28 +23,34 @@ func NeedsApproval(p *plan.Plan) bool {
 		return false
 	}
 	exemptions := p.Contract().Exemptions
-	return len(exemptions) == 0 || slices.ContainsFunc(exemptions, failsFor(p))
+	return len(exemptions) == 0 || firstFailing(exemptions, p) >= 0
 }
 
-func failsFor(p *plan.Plan) func(*contract.Guard) bool {
-	return func(guard *contract.Guard) bool {
-		return !holds(guard, p.Principal(), p.Arguments())
+// firstFailing returns the index of the first condition that fails for a plan, or -1. They share one budget.
+func firstFailing(guards []*contract.Guard, p *plan.Plan) int {
+	if len(guards) == 0 {
+		return -1
 	}
+	checker := schema.NewStrictChecker(p.Arguments())
+	return slices.IndexFunc(guards, func(guard *contract.Guard) bool {
+		return !holds(guard, p, checker)
+	})
 }
 
-func holds(guard *contract.Guard, caller *identity.Principal, arguments *jsontree.Value) bool {
+func holds(guard *contract.Guard, p *plan.Plan, checker schema.StrictChecker) bool {
+	caller := p.Principal()
 	if holdsAny(caller.Roles, guard.ExceptRoles) {
 		return true
 	}
 
 	var found findings
-	found.collect(arguments, guard.Place)
+	found.collect(p.Arguments(), guard.Place)
 	lacksValue := found.hasGap && !guard.Optional
 	switch {
 	case found.isMisshapen || lacksValue:
 		return false
 	case guard.Check != nil && guard.Among == "":
-		return guard.Check.FitsStrictly(found.values)
+		return checker.AllFit(guard.Check, found.values)
 	case guard.Check == nil && guard.Among != "":
 		return areAmong(found.values, caller.Fact(guard.Among))
 	default:

@@ -3,6 +3,7 @@ package policy_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"toolgate/internal/base/identity"
@@ -92,6 +93,21 @@ func TestWhenAConditionHolds(t *testing.T) {
 			holds:     []string{`"ada"`},
 			fails:     []string{`"rooted"`, `["root"]`},
 		},
+		{
+			condition: "argument: a, schema: {not: {type: number, minimum: 100}}",
+			holds:     []string{`5`},
+			fails:     []string{`5000`, `"5000"`},
+		},
+		{
+			condition: "argument: a, schema: {if: {properties: {force: {const: true}}, required: [force]}, then: false}",
+			holds:     []string{`{"force":false}`, `{"other":1}`},
+			fails:     []string{`{"force":true}`, `{"force":"true"}`, `{"force":1}`},
+		},
+		{
+			condition: "argument: a, schema: {if: {const: none}, else: {maximum: 100}}",
+			holds:     []string{`"none"`, `5`},
+			fails:     []string{`101`, `"5000"`},
+		},
 		{condition: "argument: a, schema: false, optional: true", holds: []string{``, `null`}, fails: []string{`0`}},
 
 		{
@@ -173,6 +189,20 @@ func TestALimitIsExactForEverySpelling(t *testing.T) {
 	}
 }
 
+// Each of these conditions holds for a large call by itself.
+func TestTheConditionsOfACallShareOneBudget(t *testing.T) {
+	t.Parallel()
+	arguments := `{"a":[` + strings.Repeat("1,", 200_000) + `1]}`
+	for rules, want := range map[int]bool{1: false, 32: true} {
+		c := contracttest.Compile(t, anyArguments+
+			"rules: ["+strings.Repeat("{argument: /a/*, schema: {maximum: 1}}, ", rules)+"]")
+		p, _ := planUnder(t, c, arguments)
+		if _, isBroken := policy.BrokenRule(p); isBroken != want {
+			t.Errorf("with %d rules, broken is %t", rules, isBroken)
+		}
+	}
+}
+
 func TestNoValueRidesBesideOneThatIsChecked(t *testing.T) {
 	t.Parallel()
 	const open = "method: POST, path: '/{id}', " +
@@ -198,7 +228,21 @@ func TestNoValueRidesBesideOneThatIsChecked(t *testing.T) {
 		{
 			members: "rules: [{argument: a, schema: {items: {properties: {sum: {maximum: 1}}}}}]",
 			refused: []string{`"a":[{"sum":1,"Sum":2}]`},
-			allowed: []string{`"a":[{"sum":1,"other":2}]`},
+			allowed: []string{`"a":[{"sum":1,"other":{"Sum":2}}]`},
+		},
+		{
+			members: "rules: [{argument: a, schema: {$ref: '#/$defs/d', $defs: {d: {required: [sum]}}}}]",
+			refused: []string{`"a":{"sum":1,"Sum":2}`},
+			allowed: []string{`"a":{"sum":1}`},
+		},
+		{
+			members: "params: {a: {name: meta.sum}}, rules: [{argument: a, among: user}]",
+			refused: []string{`"meta":{"sum":2}`, `"meta[sum]":2`},
+		},
+		{
+			// A weaker condition of its own does not let a value past the other.
+			members: wholeBody + "rules: [{argument: id, among: user}, {argument: /a/id, schema: {maximum: 9}}]",
+			refused: []string{`"a":{"id":2}`},
 		},
 		{members: "rules: [{argument: id, among: user}]", refused: []string{`"ID":2`}, allowed: []string{`"ids":2`}},
 		{

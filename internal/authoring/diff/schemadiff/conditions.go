@@ -28,10 +28,15 @@ func Conditions(at finding.Pair, name string) []finding.Finding {
 
 // typesMeantBy returns, by its place, the kinds of value that each schema within root is written for.
 func typesMeantBy(root *jsontree.Value) map[string]kinds {
+	// Under a not, and so wherever one may refer to, the types of the listed values count too.
+	negates := mentions(root, func(word string) bool {
+		return word == "not"
+	})
+
 	meant := map[string]kinds{}
 	schema.Walk(root, func(at jsontree.Pointer, node *jsontree.Value) {
 		found := kindsMeantBy(node)
-		if slices.Contains(at, "not") {
+		if negates {
 			for _, value := range listedValues(node) {
 				found |= kindsOfType[value.Kind.String()]
 			}
@@ -92,6 +97,8 @@ func (d *document) refusesNothing(node *jsontree.Value, depth int) bool {
 			return !slices.ContainsFunc(value.Items, isOpen)
 		case "not":
 			return !value.IsFalse()
+		case "pattern":
+			return value.Str() != "" && value.Str() != ".*"
 		case "if":
 			return hasAny(node, "then", "else")
 		case "then", "else":
@@ -112,23 +119,47 @@ func (s Shape) Suits(condition *jsontree.Value) bool {
 }
 
 // AlwaysPasses reports whether it is certain that every value of the shape but null passes a condition's schema.
-// It can tell only for numbers, strings and booleans.
-func (s Shape) AlwaysPasses(condition *schema.Schema) bool {
+// The values may be known to fit further schemas.
+func (s Shape) AlwaysPasses(condition *schema.Schema, known ...*jsontree.Value) bool {
 	if values, isListed := s.Values(); isListed {
-		return condition.FitsStrictly(slices.DeleteFunc(values, (*jsontree.Value).IsNull))
+		values = slices.DeleteFunc(values, (*jsontree.Value).IsNull)
+		if schema.NewStrictChecker(jsontree.NewArray(values...)).AllFit(condition, values) {
+			return true
+		}
 	}
 
+	// Only here is it plain that no value fails for its type.
 	possible := s.doc.kinds(s.node) &^ nulls
-	isOneScalarType := slices.Contains([]kinds{booleans, integers, numbers, texts}, possible)
-	if !isOneScalarType || len(typesMeantBy(condition.Source)) > 1 {
+	isOneType := slices.Contains([]kinds{booleans, integers, numbers, texts, arrays, objects}, possible)
+	if !isOneType || len(typesMeantBy(condition.Source)) > 1 {
 		return false
 	}
-	narrowed := s.node.Copy()
-	for _, keyword := range checksOf(condition.Source) {
-		narrowed.Set(keyword, condition.Source.Get(keyword))
+	return slices.ContainsFunc(slices.Concat(s.appliedTo(possible), known), func(node *jsontree.Value) bool {
+		return implies(node, condition.Source)
+	})
+}
+
+// plainChecks holds keywords that mean the same without the others of their schema.
+var plainChecks = []string{
+	"type", "enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+	"minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "required",
+}
+
+// implies reports whether it is certain that a schema's plainChecks take no value that another schema refuses.
+func implies(node, other *jsontree.Value) bool {
+	own := jsontree.NewObject()
+	for _, keyword := range checksOf(node) {
+		if slices.Contains(plainChecks, keyword) {
+			own.Add(keyword, node.Get(keyword))
+		}
 	}
-	at := finding.Pair{Old: s.node, Next: narrowed}
-	findings := newComparison(at, newDocument(at.Old), newDocument(at.Next)).run(setting{polarity: direct})
+	narrowed := own.Copy()
+	for _, keyword := range checksOf(other) {
+		narrowed.Set(keyword, other.Get(keyword))
+	}
+
+	at := finding.Pair{Old: own, Next: narrowed}
+	findings := newComparison(at, newDocument(own), newDocument(narrowed)).run(setting{polarity: direct})
 	return !slices.ContainsFunc(findings, func(found finding.Finding) bool {
 		return found.Effect.Has(finding.Breaks)
 	})

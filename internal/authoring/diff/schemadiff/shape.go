@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
 )
 
 // Shape answers what values a schema may take. Where it cannot tell, it answers as if the schema took anything.
@@ -60,6 +61,22 @@ func (s Shape) Listed() []string {
 		names = append(names, node.Get("properties").Names()...)
 	}
 	return names
+}
+
+// InvitesOthers reports whether the schema says in so many words that an object may have members that are not listed.
+func (s Shape) InvitesOthers() bool {
+	return slices.ContainsFunc(s.appliedTo(objects), func(node *jsontree.Value) bool {
+		return contract.TakesUnlisted(node) || node.Get("patternProperties") != nil
+	})
+}
+
+// MayBeEmptyArray reports whether a value may be [].
+func (s Shape) MayBeEmptyArray() bool {
+	needsElement := slices.ContainsFunc(s.appliedTo(arrays), func(node *jsontree.Value) bool {
+		least, _ := node.Get("minItems").Int()
+		return least > 0
+	})
+	return s.MayBe(jsontree.Array) && !needsElement
 }
 
 // Names returns the only members that an object may have. It reports false if the object may have any.
