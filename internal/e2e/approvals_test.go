@@ -339,6 +339,20 @@ func TestAMissingCredentialDoesNotCostTheApproval(t *testing.T) {
 	equal(t, w.statusOf(id), "approved")
 }
 
+func TestACallThatWasNeverSentIsNoTwin(t *testing.T) {
+	t.Parallel()
+	w := withRefunds(embedded(t))
+	id := w.approved("200")
+	w.admin(200, "PUT /hosts/"+w.up.host, `{"http":true}`) // Its address may then not be dialled.
+
+	contains(t, w.caller.call("upstream_error", refundTool, refundOf("200")).text, "the approval is used up")
+	equal(t, w.statusOf(id), "used")
+	again := w.caller.call("approval_required", refundTool, refundOf("200"))
+	lacks(t, again.text, "already")
+	equal(t, w.admin(200, "GET /approvals/"+again.about.Approval.ID, "").at("/twin"), nil)
+	w.silent()
+}
+
 func TestAWebhookIsToldOfEachHeldCall(t *testing.T) {
 	t.Parallel()
 	chat := newUpstream(t)

@@ -94,7 +94,7 @@ func (v *visit) attempt(ctx context.Context) (Answer, error) {
 	status := statusOf(standing, last.ExpiresAt)
 	switch {
 	case status == Used:
-		return v.hold(ctx, latestItem, last.ID)
+		return v.hold(ctx, latestItem, v.twinAfter(ctx, last))
 	case isPast(last.ExpiresAt):
 		return v.hold(ctx, latestItem, last.Twin)
 	case status == Pending:
@@ -110,6 +110,15 @@ func (v *visit) attempt(ctx context.Context) (Answer, error) {
 		err = v.Catalog.UseGrant(ctx, standing, v.hash)
 	}
 	return Answer{Ticket: ticket}, err
+}
+
+// twinAfter returns the Twin of a call that follows a used approval. One that surely sent nothing does not count.
+func (d *Desk) twinAfter(ctx context.Context, used *latest) string {
+	ended := d.findRun(ctx, used.ID)
+	if ended != nil && !ended.WasSent {
+		return used.Twin
+	}
+	return used.ID
 }
 
 func (d *Desk) ticket(ctx context.Context, held entry) *Ticket {
@@ -244,8 +253,8 @@ func write[T any](tx *writes, read store.Item, value T, expiresAt time.Time) {
 
 // NoteRun keeps how the call ended that used an approval, for the model that asks for the same again. Without the
 // note, that is only told that the call may have run. So a failure is just logged.
-func (d *Desk) NoteRun(ctx context.Context, used *Ticket, record *audit.Record) {
-	ended := run{TraceID: record.TraceID, Time: record.Time, Code: record.Code}
+func (d *Desk) NoteRun(ctx context.Context, used *Ticket, record *audit.Record, wasSent bool) {
+	ended := run{TraceID: record.TraceID, Time: record.Time, Code: record.Code, WasSent: wasSent}
 	it, err := newItem(runKey(used.ID), ended, used.ExpiresAt)
 	if err == nil {
 		err = d.Table.Put(ctx, it)

@@ -119,6 +119,8 @@ type run struct {
 	TraceID string       `json:"trace_id"`
 	Time    time.Time    `json:"time"`
 	Code    toolerr.Code `json:"code"`
+	// WasSent is whether the upstream may have seen it.
+	WasSent bool `json:"was_sent"`
 }
 
 // newItem encodes one of this file's types, for a held call that expires at a time.

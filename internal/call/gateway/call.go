@@ -203,7 +203,7 @@ func (g *Gateway) finish(
 	}
 	g.Reporter.Report(ctx, &record)
 	if end.usedApproval {
-		g.noteRun(ctx, end.ticket, &record)
+		g.noteRun(ctx, end, &record)
 	}
 
 	outcome := &Outcome{

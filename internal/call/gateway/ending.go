@@ -28,7 +28,8 @@ type ending struct {
 	// status is the upstream's, or 0 if it did not answer.
 	status int
 	readAt time.Time
-	// writeWasSent is whether the upstream may have seen a write.
+	// wasSent is whether the upstream may have seen the request, and writeWasSent whether that was a write.
+	wasSent      bool
 	writeWasSent bool
 	// statusMisleads is whether the upstream reported a failure within a 2xx.
 	statusMisleads bool
@@ -51,12 +52,14 @@ func unsent(trace upstream.Trace, failure *toolerr.Error) ending {
 
 // sent is the ending of a call that got as far as sending its request.
 func sent(p *plan.Plan, attempt upstream.Attempt, checked *result.Result, failure *toolerr.Error) ending {
+	wasSent := attempt.Delivery != upstream.NotSent
 	return ending{
 		result:       checked,
 		failure:      failure,
 		status:       attempt.Reply.Status,
 		readAt:       attempt.Reply.ReadAt,
-		writeWasSent: p.IsWrite() && attempt.Delivery != upstream.NotSent,
+		wasSent:      wasSent,
+		writeWasSent: p.IsWrite() && wasSent,
 
 		statusMisleads: failure != nil && failure.DespiteStatus,
 	}
@@ -121,6 +124,11 @@ func (e ending) unrecorded(err error) ending {
 // failureForModel returns the failure, if there is one. After a write was sent, it says what became of
 // the write, so that the model does not repeat it.
 func (e ending) failureForModel() *toolerr.Error {
+	if e.usedApproval && !e.wasSent {
+		warned := *e.failure
+		warned.Message += " Nothing was sent, but the approval is used up: the same call will need a new one."
+		return &warned
+	}
 	if e.failure == nil || !e.writeWasSent {
 		return e.failure
 	}

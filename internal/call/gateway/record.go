@@ -68,10 +68,10 @@ func noteApproval(record *audit.Record, ticket *approval.Ticket) {
 }
 
 // noteRun comes after the last record, which has the first claim on the time that is left.
-func (g *Gateway) noteRun(ctx context.Context, used *approval.Ticket, record *audit.Record) {
+func (g *Gateway) noteRun(ctx context.Context, end ending, record *audit.Record) {
 	storeCtx, cancel := storeContext(ctx)
 	defer cancel()
-	g.Approvals.NoteRun(storeCtx, used, record)
+	g.Approvals.NoteRun(storeCtx, end.ticket, record, end.wasSent)
 }
 
 // beginRecord stores the record of a write that is about to be sent.
