@@ -101,7 +101,8 @@ func TestAPersonApprovesAfterSigningInAtTheIssuer(t *testing.T) {
 
 // misleadingValues has all that could make a value look like another.
 const misleadingValues = `{"id":"1","to":"ada\u202egnp.exe\u200b\u00a0\u2028\udb40\udc41\u2800",` +
-	`"not hidden":"\\u202e","a\u200bb":[1,"1",{"שם":"ערך"}],"lines":"one\ntwo  \tend"}`
+	`"not hidden":"\\u202e","a\u200bb":[1,"1",{"שם":"ערך"}],"lines":"one\ntwo  \tend",` +
+	`"accounts":["DE89\u05f3 3704 0044"]}`
 
 func TestThePageShowsEveryValueWholeAndVisibly(t *testing.T) {
 	t.Parallel()
@@ -155,7 +156,8 @@ func TestTheReviewPageShowsRulesAndApproval(t *testing.T) {
 	t.Parallel()
 	w := embedded(t)
 	w.publish(demo.RefundFile)
-	w.draft(strings.NewReplacer(`version: "1"`, `version: "2"`, "maximum: 100}", "maximum: 900}").Replace(demo.RefundFile))
+	raise := strings.NewReplacer(`version: "1"`, `version: "2"`, "maximum: 100}", "maximum: 900}")
+	w.draft(raise.Replace(demo.RefundFile))
 
 	contains(t, w.visit(rootToken).get(200, "/services/refund/2").text(),
 		`refused unless each value of amount fits {"maximum":1000}, or the caller has the role finance.`,

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -65,7 +66,7 @@ func TestConsoleLooksWithHeldCalls(t *testing.T) {
 	w.publish(notesFile)
 	w.approved("300")
 	w.caller.hold(refundTool, refundOf("400"))
-	wide := `,"wide":"` + strings.Repeat("w", 300) + strings.Repeat(" ", 300) + `end","` + strings.Repeat("n", 200) + `":1}`
+	wide := fmt.Sprintf(`,"wide":"%s%300s","%s":1}`, strings.Repeat("w", 300), "end", strings.Repeat("n", 200))
 	id := w.caller.hold("notes_add", strings.TrimSuffix(misleadingValues, "}")+wide)
 
 	c := w.signedInBrowser()
@@ -84,6 +85,21 @@ func TestConsoleLooksWithHeldCalls(t *testing.T) {
 	const isClipped = `[...document.querySelectorAll(".held dt, .held pre")].some(
 		e => e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight + 2)`
 	equal(t, browser.Evaluate[bool](c.Browser, isClipped), false)
+
+	// After a right-to-left mark that looks like an apostrophe, the digits are still drawn in their order.
+	c.Wear(browser.WideLight)
+	const isInOrder = `(() => {
+		const value = [...document.querySelectorAll(".held pre bdo")].find(e => e.textContent.includes("3704"))
+		const left = digits => {
+			const range = new Range()
+			const start = value.textContent.indexOf(digits)
+			range.setStart(value.firstChild, start)
+			range.setEnd(value.firstChild, start + digits.length)
+			return range.getBoundingClientRect().left
+		}
+		return left("3704") < left("0044")
+	})()`
+	equal(t, browser.Evaluate[bool](c.Browser, isInOrder), true)
 }
 
 // After a rollback, no tool runs without the rule or the approval that it was published with.

@@ -53,6 +53,8 @@ type approvalModel struct {
 	// shown holds each approval as the approver saw it, and decisions the actions that took effect, by its id.
 	shown     map[string]*jsontree.Value
 	decisions map[string][]string
+	// lateTries counts the decisions that were tried on expired calls.
+	lateTries int
 }
 
 func runApprovalModel(w *world, seed uint64, changes int) {
@@ -84,10 +86,10 @@ func runApprovalModel(w *world, seed uint64, changes int) {
 
 	// The run goes on until it has seen each way in which an approval can end.
 	r := rand.New(rand.NewPCG(seed, 9))
-	giveUp := time.Now().Add(5 * time.Minute)
+	giveUp := time.Now().Add(3 * time.Minute)
 	for !w.Failed() {
 		m.step(r)
-		if len(m.states) > changes && m.hasSeen("used", "denied", "expired") {
+		if len(m.states) > changes && m.lateTries >= 10 && m.hasSeen("used", "denied") {
 			break
 		}
 		if time.Now().After(giveUp) {
@@ -192,6 +194,9 @@ func (m *approvalModel) decideOne(r *rand.Rand, action string) {
 	res, hasEvent := m.request(r, m.approver, "POST /approvals/"+id+"/"+verb)
 	if hasEvent {
 		m.decisions[id] = append(m.decisions[id], verb)
+	}
+	if status == "expired" {
+		m.lateTries++
 	}
 	isUnfounded := res.status == 200 && !hasEvent
 	isTooLate := status == "expired" && hasEvent

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/bidi"
 )
 
 // Line escapes what a terminal would act on: control characters, line ends among them, and the marks
@@ -53,6 +55,16 @@ func Unmistakable(json string) string {
 	return escape(json, func(r rune) bool {
 		hasNoLook := r >= utf8.RuneSelf && !unicode.IsPrint(r)
 		return IsHiddenOnPage(r) || hasNoLook || r == blankBraille
+	})
+}
+
+// InSentOrder escapes the letters and digits of right-to-left scripts. Even one of them can change the order in
+// which the words and numbers around it are drawn. JSON still means the same.
+func InSentOrder(json string) string {
+	return escape(json, func(r rune) bool {
+		properties, _ := bidi.LookupRune(r)
+		class := properties.Class()
+		return class == bidi.R || class == bidi.AL || class == bidi.AN
 	})
 }
 

@@ -88,8 +88,12 @@ func (c *cli) decideCommand(verb, short string) *cobra.Command {
 
 func (c *cli) printApproval(held *wire.Approval) error {
 	sayValue := func(label, name string, value *jsontree.Value) {
-		member := fmt.Sprintf("%s: %s", jsontree.NewString(name), value)
-		c.sayField(label, printable.Unmistakable(member))
+		member := printable.Unmistakable(fmt.Sprintf("%s: %s", jsontree.NewString(name), value))
+		exact := printable.InSentOrder(member)
+		c.sayField(label, exact)
+		if exact != member {
+			c.sayField("  read as", member)
+		}
 	}
 
 	c.sayField("id", held.ID)

@@ -23,15 +23,13 @@ type heldValue struct {
 	Name string
 	// In is the part of the request that an injected value goes to, and "" for an argument.
 	In string
-	// Pieces is the value's JSON, cut at both ends of each string. The page isolates each, so that right-to-left
-	// script cannot change the order of its neighbours.
-	Pieces []string
+	// JSON is drawn from left to right, whatever its script, so that nothing in it can change places.
+	JSON string
+	// HasRightToLeft is whether to show it once more, as the readers of its script would.
+	HasRightToLeft bool
 }
 
-var (
-	plainName  = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
-	jsonPieces = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^"]+`)
-)
+var plainName = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
 
 func newHeldValues(content *approval.Content) heldValues {
 	var values heldValues
@@ -50,7 +48,8 @@ func (v *heldValues) show(name string, value *jsontree.Value) heldValue {
 	if !plainName.MatchString(name) {
 		name = v.escape(jsontree.NewString(name).String())
 	}
-	return heldValue{Name: name, Pieces: jsonPieces.FindAllString(v.escape(indented(value.String())), -1)}
+	json := v.escape(indented(value.String()))
+	return heldValue{Name: name, JSON: json, HasRightToLeft: printable.InSentOrder(json) != json}
 }
 
 func (v *heldValues) escape(json string) string {

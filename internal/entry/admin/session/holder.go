@@ -52,8 +52,9 @@ func (s *Sessions) StartForPerson(ctx context.Context, persona contract.Persona,
 	signedIn := &person{Issuer: s.Issuer, Persona: persona, Approver: isCallersUser}
 	ticket, err := s.start(ctx, holder{Person: signedIn}, "oidc")
 	if refusal.CodeOf(err) == refusal.Forbidden {
-		return Ticket{}, refusal.New(refusal.Forbidden, "you signed in, but have no role that makes you an admin here. "+
-			"Nor can you approve calls, as the issuer knows you by another sub in the console than in your assistant")
+		return Ticket{}, refusal.New(refusal.Forbidden,
+			"you signed in, but have no role that makes you an admin here. Nor can you approve calls, "+
+				"as the issuer knows you by another sub in the console than in your assistant")
 	}
 	return ticket, err
 }
