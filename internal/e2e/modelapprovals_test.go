@@ -111,7 +111,7 @@ func (m *approvalModel) hasSeen(statuses ...string) bool {
 
 // pay draws from few payments, so that each is often repeated, and by two callers at once.
 func (m *approvalModel) pay(r *rand.Rand) payment {
-	amount := pick(r, "50", "200", "200", "200.0", "201", "5000")
+	amount := pick(r, "50", "200", "200", "200.0", "201", "300", "5000")
 	p := payment{
 		observation: observation{
 			key:   pick(r, m.keys()...),
@@ -171,8 +171,8 @@ func (m *approvalModel) request(r *rand.Rand, token, route string) (response, bo
 	return res, m.ask("events?limit=1").String() != lastEvent
 }
 
-// decideOne also tries approvals that have expired. It denies few of the lasting ones, as a denial ends a payment
-// for the rest of the run.
+// decideOne also tries approvals that have expired. It leaves payments of 300 waiting, so that some do. It denies
+// no lasting one of 200, as that would end the payment for the rest of the run.
 func (m *approvalModel) decideOne(r *rand.Rand, action string) {
 	status := pick(r, "pending", "pending", "pending", "expired")
 	verb := action
@@ -185,7 +185,10 @@ func (m *approvalModel) decideOne(r *rand.Rand, action string) {
 		return
 	}
 	held := pick(r, candidates...)
-	if verb == "deny" && held.Get("tool").Str() == "pay_slow" && held.Get("arguments").Get("amount").Text == "200" {
+	amount := held.Get("arguments").Get("amount").Text
+	staysWaiting := amount == "300" && status == "pending"
+	staysAllowed := amount == "200" && verb == "deny" && held.Get("tool").Str() == "pay_slow"
+	if staysWaiting || staysAllowed {
 		return
 	}
 
