@@ -79,7 +79,7 @@ func runApprovalModel(w *world, seed uint64, changes int) {
 		callers.Go(func() {
 			r := rand.New(rand.NewPCG(seed, uint64(i+1)))
 			for !done.Load() {
-				made[i] = append(made[i], m.pay(r))
+				made[i] = append(made[i], m.pay(r)...)
 			}
 		})
 	}
@@ -109,8 +109,8 @@ func (m *approvalModel) hasSeen(statuses ...string) bool {
 	})
 }
 
-// pay draws from few payments, so that each is often repeated, and by two callers at once.
-func (m *approvalModel) pay(r *rand.Rand) payment {
+// pay draws from few payments, so that each is often repeated. It sends it to every instance at once.
+func (m *approvalModel) pay(r *rand.Rand) []payment {
 	amount := pick(r, "50", "200", "200", "200.0", "201", "300", "5000")
 	p := payment{
 		observation: observation{
@@ -121,9 +121,17 @@ func (m *approvalModel) pay(r *rand.Rand) payment {
 		arguments: fmt.Sprintf(pick(r, `{"amount":%s,"to":"x"}`, `{"to":"x","amount":%s}`), amount),
 		startedAt: time.Now(),
 	}
-	p.response = send("POST", pick(r, m.urls...)+"/mcp", m.tokens[p.key], callMessage(p.tool, p.arguments))
-	p.last = int(m.settled.Load()) + 1
-	return p
+
+	twins := slices.Repeat([]payment{p}, len(m.urls))
+	var calls sync.WaitGroup
+	for i, url := range m.urls {
+		calls.Go(func() {
+			twins[i].response = send("POST", url+"/mcp", m.tokens[p.key], callMessage(p.tool, p.arguments))
+			twins[i].last = int(m.settled.Load()) + 1
+		})
+	}
+	calls.Wait()
+	return twins
 }
 
 // step makes one random decision or change.
@@ -177,7 +185,7 @@ func (m *approvalModel) decideOne(r *rand.Rand, action string) {
 	status := pick(r, "pending", "pending", "pending", "expired")
 	verb := action
 	if action == "withdraw" {
-		status = "approved"
+		status = pick(r, "approved", "approved", "used")
 		verb = "deny"
 	}
 	candidates := m.ask("approvals?limit=20&status=" + status).Elements()
@@ -202,7 +210,7 @@ func (m *approvalModel) decideOne(r *rand.Rand, action string) {
 		m.lateTries++
 	}
 	isUnfounded := res.status == 200 && !hasEvent
-	isTooLate := status == "expired" && hasEvent
+	isTooLate := hasEvent && slices.Contains([]string{"expired", "used"}, status)
 	if isUnfounded || isTooLate {
 		m.Errorf("%s of the %s call %s answered %d, and has an event: %t", verb, status, id, res.status, hasEvent)
 	}
