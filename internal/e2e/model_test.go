@@ -87,29 +87,35 @@ func runModel(w *world, seed uint64, changes int) {
 	}
 	m.history = []state{firstState()}
 
+	m.judge(underLoad(w, seed, m.observe, func(r *rand.Rand) {
+		for len(m.history) <= changes && !w.Failed() {
+			m.change(r)
+		}
+	}))
+}
+
+// underLoad runs an admin's work while the store fails at random and three callers repeat a step. It returns what
+// each step gave.
+func underLoad[T any](w *world, seed uint64, step func(*rand.Rand) T, work func(*rand.Rand)) []T {
 	w.failAtRandom(seed)
+	defer w.fault.Store(nil)
 
 	var callers sync.WaitGroup
 	var done atomic.Bool
-	seen := make([][]observation, 3)
+	seen := make([][]T, 3)
 	for i := range seen {
 		callers.Go(func() {
 			r := rand.New(rand.NewPCG(seed, uint64(i+1)))
 			for !done.Load() {
-				seen[i] = append(seen[i], m.observe(r))
+				seen[i] = append(seen[i], step(r))
 			}
 		})
 	}
 
-	r := rand.New(rand.NewPCG(seed, 9))
-	for len(m.history) <= changes && !w.Failed() {
-		m.change(r)
-	}
+	work(rand.New(rand.NewPCG(seed, 9)))
 	done.Store(true)
 	callers.Wait()
-
-	w.fault.Store(nil)
-	m.judge(slices.Concat(seen...))
+	return slices.Concat(seen...)
 }
 
 // pick returns one of the values at random.

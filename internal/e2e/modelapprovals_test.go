@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"toolgate/internal/base/jsontree"
@@ -70,37 +69,25 @@ func runApprovalModel(w *world, seed uint64, changes int) {
 		key := w.admin(201, "POST /keys", fmt.Sprintf(`{"user":"payer%d","tenant":"t1","write":true}`, i%2))
 		m.tokens[key.at("/id").Str()] = key.at("/token").Str()
 	}
-	w.failAtRandom(seed)
 
-	var callers sync.WaitGroup
-	var done atomic.Bool
-	made := make([][]payment, 3)
-	for i := range made {
-		callers.Go(func() {
-			r := rand.New(rand.NewPCG(seed, uint64(i+1)))
-			for !done.Load() {
-				made[i] = append(made[i], m.pay(r)...)
-			}
-		})
-	}
+	payments := underLoad(w, seed, m.pay, func(r *rand.Rand) {
+		m.work(r, changes)
+	})
+	m.judgePayments(slices.Concat(payments...))
+}
 
-	// The run goes on until it has seen each way in which an approval can end.
-	r := rand.New(rand.NewPCG(seed, 9))
+// work makes at least a number of changes, and goes on until it has seen each way in which an approval can end.
+func (m *approvalModel) work(r *rand.Rand, changes int) {
 	giveUp := time.Now().Add(3 * time.Minute)
-	for !w.Failed() {
+	for !m.Failed() {
 		m.step(r)
 		if len(m.states) > changes && m.lateTries >= 10 && m.hasSeen("used", "denied") {
-			break
+			return
 		}
 		if time.Now().After(giveUp) {
-			w.Error("no approval was used, none denied, or none expired")
+			m.Error("no approval was used, none denied, or too few expired")
 		}
 	}
-	done.Store(true)
-	callers.Wait()
-
-	w.fault.Store(nil)
-	m.judgePayments(slices.Concat(made...))
 }
 
 func (m *approvalModel) hasSeen(statuses ...string) bool {

@@ -37,6 +37,7 @@ func faultsOf(t *testing.T, members string) string {
 func TestConditions(t *testing.T) {
 	t.Parallel()
 	const neverFails = "/schema: the condition can never fail"
+	const unlisted = "/schema: input_schema lists no member"
 	// Each condition has the start of its fault, or "".
 	for condition, want := range map[string]string{
 		"argument: amount, schema: {maximum: 100}":                    "",
@@ -57,8 +58,8 @@ func TestConditions(t *testing.T) {
 		"argument: parts, schema: {maxItems: 2}":   "",
 
 		"argument: lines, schema: {items: {properties: {price: {maximum: 1}}}}": "",
-		"argument: lines, schema: {items: {properties: {prise: {maximum: 1}}}}": "/schema: input_schema lists no member",
-		"argument: lines, schema: {not: {contains: {required: [prise]}}}":       "/schema: input_schema lists no member",
+		"argument: lines, schema: {items: {properties: {prise: {maximum: 1}}}}": unlisted,
+		"argument: lines, schema: {not: {contains: {required: [prise]}}}":       unlisted,
 
 		"argument: /tags/size, among: user":        "/argument: a server could take the member",
 		"argument: fee, schema: {maximum: 9}":      neverFails,

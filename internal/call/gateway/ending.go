@@ -124,16 +124,17 @@ func (e ending) unrecorded(err error) ending {
 // failureForModel returns the failure, if there is one. After a write was sent, it says what became of
 // the write, so that the model does not repeat it.
 func (e ending) failureForModel() *toolerr.Error {
+	if e.failure == nil {
+		return nil
+	}
+	warned := *e.failure
 	if e.usedApproval && !e.wasSent {
-		warned := *e.failure
 		warned.Message += " Nothing was sent, but the approval is used up: the same call will need a new one."
+	}
+	if !e.writeWasSent {
 		return &warned
 	}
-	if e.failure == nil || !e.writeWasSent {
-		return e.failure
-	}
 
-	warned := *e.failure
 	warned.Retryable = false
 	if !strings.HasSuffix(warned.Message, ".") {
 		warned.Message += "." // It ends with the upstream's own words.

@@ -99,9 +99,10 @@ func TestWhenAConditionHolds(t *testing.T) {
 			fails:     []string{`5000`, `"5000"`},
 		},
 		{
-			condition: "argument: a, schema: {if: {properties: {force: {const: true}}, required: [force]}, then: false}",
-			holds:     []string{`{"force":false}`, `{"other":1}`},
-			fails:     []string{`{"force":true}`, `{"force":"true"}`, `{"force":1}`},
+			condition: "argument: a, schema: " +
+				"{if: {properties: {force: {const: true}}, required: [force]}, then: false}",
+			holds: []string{`{"force":false}`, `{"other":1}`},
+			fails: []string{`{"force":true}`, `{"force":"true"}`, `{"force":1}`},
 		},
 		{
 			condition: "argument: a, schema: {if: {const: none}, else: {maximum: 100}}",
