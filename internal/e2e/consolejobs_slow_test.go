@@ -330,6 +330,8 @@ func TestBrowserSignsInAtTheIssuer(t *testing.T) {
 	c.follow("Sign in with your company account")
 	c.Fill("User", "bob")
 	equal(t, c.Follow("Go on"), 403)
+	contains(t, c.Text(".account"), "bob", "Approver")
+	c.follow("Sign in as someone else")
 	c.follow("Sign in with your company account")
 	c.Fill("User", "ada")
 	c.follow("Go on")
