@@ -34,6 +34,13 @@ type NameTree struct {
 	Anywhere *NameTree
 }
 
+// NameTreeOf returns the tree of a value of which one member is read.
+func NameTreeOf(member string) *NameTree {
+	tree := &NameTree{}
+	tree.add(member)
+	return tree
+}
+
 // Below returns the tree of a member or an element.
 func (t *NameTree) Below(token string) *NameTree {
 	if t == nil {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"toolgate/internal/authoring/diff/finding"
 	"toolgate/internal/authoring/diff/schemadiff"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/schema"
@@ -55,10 +56,7 @@ func (r *Report) checkCondition(
 		return
 	}
 
-	isExcepted := func(role string) bool {
-		return slices.Contains(guard.ExceptRoles, role)
-	}
-	others := slices.DeleteFunc(slices.Clone(c.Roles()), isExcepted)
+	others := finding.Without(c.Roles(), guard.ExceptRoles)
 	if len(c.Roles()) > 0 && len(others) == 0 {
 		r.fault(at.Child("except_roles"), "the condition can never fail, as every caller has one of these roles")
 	}

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"slices"
 	"strings"
 
 	"toolgate/internal/authoring/diff/schemadiff"
@@ -46,9 +45,9 @@ func foldedMember(name string) string {
 
 // checkListedRiders looks at the members that an object lists beside the one at a place.
 func (r *Report) checkListedRiders(object schemadiff.Shape, place, at jsontree.Pointer) {
-	read := place[len(place)-1]
+	read := contract.NameTreeOf(place[len(place)-1])
 	for _, name := range object.Listed() {
-		if name != read && slices.Contains(contract.Readings(name), contract.FoldName(read)) {
+		if read.IsRider(name) {
 			r.fault(at, "a server could take the member %q for %q, so no call could give it: leave it out", name, place)
 		}
 	}

@@ -56,7 +56,7 @@ func statusOf(standing *catalog.Standing, expiresAt time.Time) Status {
 	switch {
 	case standing.IsUsed():
 		return Used
-	case standing.Decision != nil && !standing.IsApproved():
+	case standing.IsDenied():
 		return Denied
 	case isPast(expiresAt):
 		return Expired

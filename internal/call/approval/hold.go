@@ -40,12 +40,14 @@ type Ticket struct {
 
 // Check finds a plan's approval, and holds the call if there is none that waits or counts. It uses nothing up.
 func (d *Desk) Check(ctx context.Context, p *plan.Plan, traceID string) Answer {
-	return d.settle(ctx, &visit{Desk: d, plan: p, traceID: traceID})
+	v := &visit{Desk: d, plan: p, hash: p.Hash(), traceID: traceID}
+	return v.settle(ctx)
 }
 
 // Use is Check, but also uses the approval up. Of any number of calls that race, it lets at most one run.
 func (d *Desk) Use(ctx context.Context, p *plan.Plan, traceID string) Answer {
-	return d.settle(ctx, &visit{Desk: d, plan: p, traceID: traceID, usesUp: true})
+	v := &visit{Desk: d, plan: p, hash: p.Hash(), traceID: traceID, usesUp: true}
+	return v.settle(ctx)
 }
 
 // visit is one call at the desk.
@@ -57,9 +59,7 @@ type visit struct {
 	usesUp  bool
 }
 
-func (d *Desk) settle(ctx context.Context, v *visit) Answer {
-	v.hash = v.plan.Hash()
-
+func (v *visit) settle(ctx context.Context) Answer {
 	var answer Answer
 	err := store.Retry(ctx, func() error {
 		var err error

@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"regexp"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -45,8 +44,6 @@ func queueKey(caller *identity.Principal) store.Key {
 func runKey(id string) store.Key {
 	return store.Key{Partition: "approval#" + id, Sort: "run"}
 }
-
-var idForm = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // Request is a held call, without its values. It never changes.
 type Request struct {

@@ -8,6 +8,7 @@ import (
 
 	"toolgate/internal/base/identity"
 	"toolgate/internal/base/refusal"
+	"toolgate/internal/call/audit"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/state/catalog"
 	"toolgate/internal/state/store"
@@ -30,10 +31,7 @@ func newApproval(request *Request, standing *catalog.Standing) *Approval {
 
 // setContent refuses values that are not the very ones that an approval would let run.
 func (a *Approval) setContent(it store.Item) error {
-	if !it.Exists() {
-		return store.Damaged(it, "it is missing")
-	}
-	content, err := store.Decode[Content](it)
+	content, err := store.DecodeRequired[Content](it)
 	if err != nil {
 		return err
 	}
@@ -56,7 +54,7 @@ func (a *Approval) setContent(it store.Item) error {
 // Get returns one held call.
 func (d *Desk) Get(ctx context.Context, id string) (*Approval, error) {
 	notFound := refusal.New(refusal.NotFound, "there is no such approval, or it expired over a day ago")
-	if !idForm.MatchString(id) {
+	if !audit.ValidTraceID(id) {
 		return nil, notFound
 	}
 	items, err := d.Table.Get(ctx, requestKey(id), contentKey(id))

@@ -87,7 +87,7 @@ func (r *Records) newItem(record *Record) (store.Item, error) {
 
 // Get returns the record of a trace id, or nil if there is none.
 func (r *Records) Get(ctx context.Context, traceID string) (*Record, error) {
-	if !validTraceID(traceID) {
+	if !ValidTraceID(traceID) {
 		return nil, nil
 	}
 	items, err := r.Table.Get(ctx, recordKey(traceID))

@@ -36,7 +36,8 @@ func TimeOf(traceID string) time.Time {
 	return time.Unix(0, int64(binary.BigEndian.Uint64(id))).UTC()
 }
 
-func validTraceID(id string) bool {
+// ValidTraceID reports whether an id has the form that NewTraceID gives.
+func ValidTraceID(id string) bool {
 	onlyHex := strings.Trim(id, hexDigits) == ""
 	return onlyHex && len(id) == hex.EncodedLen(traceIDBytes)
 }

@@ -27,7 +27,7 @@ func findRider(c *contract.Compiled, arguments *jsontree.Value) jsontree.Pointer
 	for argument, value := range arguments.Members() {
 		rider := riderOnTheWire(c, argument, value)
 		read := c.GuardedTree.Below(argument)
-		if rider == nil && read != nil {
+		if rider == nil {
 			rider = riderAlong(read, value)
 		}
 		if rider == nil && read != nil {

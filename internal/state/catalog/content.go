@@ -27,17 +27,9 @@ type storedContract struct {
 	Only bool `json:"only,omitzero"`
 }
 
-// decodeContent treats a missing item as damaged, since content is never deleted.
-func decodeContent[T any](it store.Item) (*T, error) {
-	if !it.Exists() {
-		return nil, store.Damaged(it, "it is missing")
-	}
-	return store.Decode[T](it)
-}
-
 // decodeOutline returns the ids of at least one operation.
 func decodeOutline(it store.Item) ([]string, error) {
-	stored, err := decodeContent[outline](it)
+	stored, err := store.DecodeRequired[outline](it)
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,11 @@ func (s *Standing) IsApproved() bool {
 	return s.Decision != nil && s.Decision.Approved
 }
 
+// IsDenied is also true of an approval that was withdrawn.
+func (s *Standing) IsDenied() bool {
+	return s.Decision != nil && !s.Decision.Approved
+}
+
 // IsUsed reports whether a call has used the approval up.
 func (s *Standing) IsUsed() bool {
 	return s.IsApproved() && !s.grantItem.Exists()
@@ -161,7 +166,7 @@ func (s *Standing) requireOpen(call HeldCall, approves bool) error {
 	switch {
 	case s.IsUsed():
 		return refusal.New(refusal.AlreadyDecided, "this call was approved, and has used its approval")
-	case s.Decision != nil && !s.Decision.Approved:
+	case s.IsDenied():
 		return refusal.New(refusal.AlreadyDecided, "this call has been denied")
 	case !time.Now().Before(call.ExpiresAt):
 		return refusal.New(refusal.AlreadyDecided, "this call has expired; to repeat it asks anew")

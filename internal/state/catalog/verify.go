@@ -105,7 +105,7 @@ func checkDigest(v *Version, items []store.Item) error {
 	var service []byte
 	operations := make([][]byte, len(items))
 	for i, it := range items {
-		text, err := decodeContent[contractText](it)
+		text, err := store.DecodeRequired[contractText](it)
 		if err != nil {
 			return err
 		}
@@ -137,7 +137,7 @@ func contentChanged(v *Version) error {
 
 // decodeContract reads the target's contract, and checks all that can be checked without the others.
 func (t *Target) decodeContract(it store.Item) (*storedContract, error) {
-	stored, err := decodeContent[storedContract](it)
+	stored, err := store.DecodeRequired[storedContract](it)
 	if err != nil {
 		return nil, err
 	}

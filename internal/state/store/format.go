@@ -85,6 +85,14 @@ func Decode[T any](it Item) (*T, error) {
 	return value, nil
 }
 
+// DecodeRequired is Decode for an item that is written with another and kept as long. To be missing is damage.
+func DecodeRequired[T any](it Item) (*T, error) {
+	if !it.Exists() {
+		return nil, Damaged(it, "it is missing")
+	}
+	return Decode[T](it)
+}
+
 // Salvage reads what it can of a damaged item, and gives nil if that is nothing. The value must never
 // grant anything. It only helps to choose between two refusals.
 func Salvage[T any](it Item) *T {

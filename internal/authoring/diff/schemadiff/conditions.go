@@ -74,7 +74,7 @@ func RefusesNothing(root *jsontree.Value) bool {
 	return newDocument(root).refusesNothing(root, maxApplied)
 }
 
-// refusesNothing follows references and combinations to a depth, as they may form a cycle.
+// refusesNothing follows combinations to a depth, and a reference one step only, as references may form a cycle.
 func (d *document) refusesNothing(node *jsontree.Value, depth int) bool {
 	if takesAnything(node) {
 		return true
