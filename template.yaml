@@ -172,12 +172,18 @@ Resources:
         Mcp:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: ANY, Path: /mcp}
+        Toolset:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: ANY, Path: "/mcp/{toolset}"}
         Metadata:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: ANY, Path: /.well-known/oauth-protected-resource}
         MetadataOfMcp:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: ANY, Path: /.well-known/oauth-protected-resource/mcp}
+        MetadataOfToolset:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: ANY, Path: "/.well-known/oauth-protected-resource/mcp/{toolset}"}
         PublicKeys:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /.well-known/jwks.json}
@@ -216,7 +222,7 @@ Resources:
               Action: [dynamodb:DeleteItem]
               Resource: !GetAtt CatalogTable.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: [host, key, tool, version, "grant#*"]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: [host, key, tool, toolset, version, "grant#*"]}
             # A batch can delete as well as put, so it reaches only the versions' content.
             - Effect: Allow
               Action: [dynamodb:BatchWriteItem]

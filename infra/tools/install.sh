@@ -21,7 +21,8 @@ if [ ! -e "$tools/stamp" ]; then
   command -v micromamba >/dev/null || { echo "install micromamba first: it brings moto, cfn-lint, Node and Gitea from conda-forge" >&2; exit 1; }
   rm -rf "$tools/conda"
   micromamba create -y -q -p "$tools/conda" --override-channels -c conda-forge python=3.13 moto cfn-lint=1.47.1 flask flask-cors 'nodejs>=22' gitea=1.25.5
-  PATH=$tools/conda/bin:$PATH npm install --prefix "$tools/npm" --no-audit --no-fund --ignore-scripts @modelcontextprotocol/conformance@0.2.0-alpha.12 axe-core@4.14.1
+  PATH=$tools/conda/bin:$PATH npm install --prefix "$tools/npm" --no-audit --no-fund --ignore-scripts @modelcontextprotocol/conformance@0.2.0-alpha.12 axe-core@4.14.1 \
+    @modelcontextprotocol/server-everything@2026.8.31
   GOBIN=$tools/bin go install github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
   GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
   echo "$stamp" >"$tools/stamp"

@@ -43,6 +43,7 @@ const (
 var (
 	toolName    = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 	serviceName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,31}$`)
+	toolsetName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 	versionName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,31}$`)
 )
 
@@ -59,4 +60,9 @@ func ValidService(name string) bool {
 // ValidVersion reports whether name can be a version's.
 func ValidVersion(name string) bool {
 	return versionName.MatchString(name)
+}
+
+// ValidToolset reports whether name can be a toolset's.
+func ValidToolset(name string) bool {
+	return toolsetName.MatchString(name)
 }

@@ -54,6 +54,11 @@ var routeRows = map[string]routeRow{
 	"POST /admin/keys":           {kind: gatewayRoute, path: "/keys", body: `{"user":"new"}`},
 	"DELETE /admin/keys/{id}":    {kind: gatewayRoute, path: "/keys/KEY"},
 
+	"GET /admin/toolsets":           {kind: gatewayRoute, path: "/toolsets"},
+	"GET /admin/toolsets/{name}":    {kind: gatewayRoute, path: "/toolsets/team"},
+	"PUT /admin/toolsets/{name}":    {kind: gatewayRoute, path: "/toolsets/new", body: `{"tools":["*"]}`},
+	"DELETE /admin/toolsets/{name}": {kind: gatewayRoute, path: "/toolsets/team"},
+
 	"POST /admin/plan":     {kind: readRoute, path: "/plan", body: "DOCUMENT"},
 	"GET /admin/versions":  {kind: listRoute, path: "/versions"},
 	"POST /admin/versions": {kind: changeRoute, path: "/versions", body: "DOCUMENT"},
@@ -189,6 +194,7 @@ func TestEveryAdminRouteInEveryRole(t *testing.T) {
 func (w *world) prepareRow(row routeRow, name string) routeRow {
 	w.publish(service(name, "1", "get GET /x"))
 	w.draft(service(name, "2", "get GET /y"))
+	w.admin(200, "PUT /toolsets/team", `{"tools":["*"]}`)
 	caller := w.admin(201, "POST /keys", agent)
 	called := w.post(caller.at("/token").Str(), callMessage(name+"_get", "{}"))
 

@@ -22,8 +22,10 @@ func TestTemplateAgreesWithTheCode(t *testing.T) {
 	functions := tpl.functions(t)
 	equal(t, functions["mcp"].routes, []string{
 		"/mcp",
+		"/mcp/{toolset}",
 		"/.well-known/oauth-protected-resource",
 		"/.well-known/oauth-protected-resource/mcp",
+		"/.well-known/oauth-protected-resource/mcp/{toolset}",
 		"GET /.well-known/jwks.json",
 	})
 	equal(t, functions["admin"].routes, []string{"/admin/", "/console", "/console/"})

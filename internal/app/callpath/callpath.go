@@ -16,6 +16,7 @@ import (
 	"toolgate/internal/call/egress"
 	"toolgate/internal/call/gateway"
 	"toolgate/internal/call/quota"
+	"toolgate/internal/call/search"
 	"toolgate/internal/call/secrets"
 	"toolgate/internal/call/secrets/awssecrets"
 	"toolgate/internal/call/signing"
@@ -70,6 +71,7 @@ func New(settings *app.Settings, backends app.Backends) *Path {
 			Upstream:  &upstream.HTTP{Credentials: credentials},
 			Records:   &audit.Records{Table: backends.Calls, Retention: settings.Retention},
 			Reporter:  &audit.Reporter{Log: backends.Log, Function: backends.Function},
+			Finder:    search.NewFinder(),
 		},
 		Signer:     signer,
 		GatewayURL: ownURL,

@@ -9,23 +9,20 @@ import (
 
 // Match reports whether a pattern matches the whole of a text.
 func Match(pattern, text string) bool {
-	literals := strings.Split(pattern, "*")
-	last := len(literals) - 1
-	if last == 0 {
-		return text == pattern
+	literal, pattern, hasStar := strings.Cut(pattern, "*")
+	if !hasStar {
+		return text == literal
 	}
 
-	rest, found := strings.CutPrefix(text, literals[0])
-	if !found {
-		return false
-	}
-	for _, literal := range literals[1:last] {
-		_, rest, found = strings.Cut(rest, literal)
-		if !found {
-			return false
+	rest, found := strings.CutPrefix(text, literal)
+	for found {
+		literal, pattern, hasStar = strings.Cut(pattern, "*")
+		if !hasStar {
+			return strings.HasSuffix(rest, literal)
 		}
+		_, rest, found = strings.Cut(rest, literal)
 	}
-	return strings.HasSuffix(rest, literals[last])
+	return false
 }
 
 // AnyMatches reports whether one of the patterns matches a text.

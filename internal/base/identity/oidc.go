@@ -22,6 +22,23 @@ type OIDC struct {
 	WriteScope string
 }
 
+// At returns the settings for a toolset, whose URL a client gives the issuer as the resource that it wants a token
+// for. Some issuers make that the token's audience, and grant only the scopes that start with it. So where the
+// audience or the write scope holds the URL of /mcp, that of the toolset takes its place.
+func (o OIDC) At(toolset string) OIDC {
+	const endpoint = "/mcp"
+	if toolset == "" {
+		return o
+	}
+	if strings.HasSuffix(o.Audience, endpoint) {
+		o.Audience += "/" + toolset
+	}
+	if resource, name := path.Split(o.WriteScope); strings.HasSuffix(resource, endpoint+"/") {
+		o.WriteScope = resource + toolset + "/" + name
+	}
+	return o
+}
+
 // Principal returns the person whom the claims of a verified token describe. They are never an
 // admin. The error is ErrUnauthenticated.
 func (o OIDC) Principal(claims *jsontree.Value) (*Principal, error) {
@@ -40,6 +57,23 @@ func (o OIDC) Principal(claims *jsontree.Value) (*Principal, error) {
 	principal.Write = o.mayWrite(claims)
 	principal.Email = claims.Get("email").Str()
 	principal.Client = cmp.Or(claims.Get("client_id").Str(), claims.Get("azp").Str())
+	return principal, nil
+}
+
+// PrincipalAt is Principal for a request to a toolset, or to /mcp for "", and also checks the token's audience.
+// A token for /mcp is good at every toolset, but one for a toolset is good only there.
+func (o OIDC) PrincipalAt(toolset string, claims *jsontree.Value) (*Principal, error) {
+	there := o.At(toolset)
+	audiences := claims.Get("aud").Strings()
+	if !slices.Contains(audiences, o.Audience) && !slices.Contains(audiences, there.Audience) {
+		return nil, ErrUnauthenticated
+	}
+
+	principal, err := o.Principal(claims)
+	if err != nil {
+		return nil, err
+	}
+	principal.Write = principal.Write || there.mayWrite(claims)
 	return principal, nil
 }
 

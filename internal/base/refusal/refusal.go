@@ -24,12 +24,13 @@ const (
 	Internal         Code = "internal"
 )
 
-// The refusals that come from the rules for hosts, versions, tools and keys.
+// The refusals that come from the rules for hosts, versions, tools, toolsets and keys.
 const (
 	NotFound            Code = "not_found"
 	InvalidHost         Code = "invalid_host"
 	InvalidKey          Code = "invalid_key"
 	InvalidName         Code = "invalid_name"
+	InvalidToolset      Code = "invalid_toolset"
 	InvalidVersion      Code = "invalid_version"
 	HostNotAllowed      Code = "host_not_allowed"
 	VersionNotPublished Code = "version_not_published"

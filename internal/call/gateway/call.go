@@ -31,18 +31,26 @@ import (
 	"toolgate/internal/state/catalog"
 )
 
-// Call runs a tool for the caller who gives proof. However the call ends, it has an outcome and a
-// record. It returns an error instead only if the caller could not be established: that is
-// identity.ErrUnauthenticated, or a failure of the store.
-func (g *Gateway) Call(ctx context.Context, proof identity.Proof, call *Call) (*Outcome, error) {
+// Call runs a tool for a caller who arrives. However the call ends, it has an outcome and a record. It
+// returns an error instead only if the caller could not be admitted: that is identity.ErrUnauthenticated,
+// catalog.ErrNoToolset, or a failure of the store.
+func (g *Gateway) Call(ctx context.Context, arrival catalog.Arrival, call *Call) (*Outcome, error) {
 	trace := newTrace(call.Traceparent)
 
-	// 1. Resolve. The caller's key, the tool, its version's status and its hosts are read afresh.
-	principal, found, err := g.Catalog.Resolve(ctx, proof, call.Tool)
-	if err := requireCaller(principal, err); err != nil {
+	// 1. Resolve. The caller's key and toolset, the tool, its version's status and its hosts are read afresh.
+	meant := call.unwrapped(arrival)
+	caller, found, err := g.Catalog.Resolve(ctx, arrival, meant.Tool)
+	if err == nil && meant.wrapper != nil && !meant.wrapper.existsFor(caller) {
+		meant = call
+		caller, found, err = g.Catalog.Resolve(ctx, arrival, meant.Tool)
+	}
+	if err := requireCaller(caller, err); err != nil {
 		return nil, err
 	}
-	return g.run(ctx, trace, principal, call, found), nil
+
+	outcome := g.run(ctx, trace, caller.Principal, meant, found)
+	outcome.ByName = meant.wrapper != nil
+	return outcome, nil
 }
 
 // run takes a resolved call through steps 2 to 10. An admin's trial joins here.

@@ -105,7 +105,7 @@ func (f *fixture) watchCalls() {
 
 func (f *fixture) run(ctx context.Context, t *testing.T) *gateway.Outcome {
 	t.Helper()
-	outcome, err := f.gateway.Call(ctx, identity.Proof{Verified: &f.principal}, &f.call)
+	outcome, err := f.gateway.Call(ctx, catalog.Arrival{Proof: identity.Proof{Verified: &f.principal}}, &f.call)
 	must(t, err)
 	return outcome
 }

@@ -15,6 +15,7 @@ import (
 	"toolgate/internal/call/policy"
 	"toolgate/internal/call/quota"
 	"toolgate/internal/call/result"
+	"toolgate/internal/call/search"
 	"toolgate/internal/call/upstream"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/catalog"
@@ -28,6 +29,7 @@ type Gateway struct {
 	Upstream  upstream.Upstream
 	Records   *audit.Records
 	Reporter  *audit.Reporter
+	Finder    *search.Finder
 }
 
 // Call is what a caller asks for. Nothing in it has been checked.
@@ -45,6 +47,8 @@ type Call struct {
 
 	// triedBy is the admin who makes the call as a trial. It is nil for an assistant's call.
 	triedBy *identity.Principal
+	// wrapper is the tool through which this one is called by its name, or nil.
+	wrapper *wrapper
 }
 
 func (c *Call) isTrial() bool {
@@ -53,6 +57,11 @@ func (c *Call) isTrial() bool {
 
 // checkExpectations refuses a call that says something of the tool that is not so.
 func (c *Call) checkExpectations(tool plan.Tool) *toolerr.Error {
+	if c.wrapper != nil {
+		if failure := c.wrapper.check(tool); failure != nil {
+			return failure
+		}
+	}
 	if c.CheckHeaders != nil && c.CheckHeaders(tool.Contract.Contract) != nil {
 		return toolerr.Invalid("a header disagrees with its argument", "a header disagrees with its argument.")
 	}
@@ -79,6 +88,8 @@ type Outcome struct {
 	// CallerHasTool is whether the tool exists for the caller. If it does not, they must be told nothing
 	// of the outcome.
 	CallerHasTool bool
+	// ByName is whether the tool was named in an argument of another.
+	ByName bool
 	// Exchange is set only for a trial that the upstream answered.
 	Exchange *Exchange
 	// Approval is nil unless the call waits for an approval, was denied one, or used one.
@@ -92,34 +103,18 @@ func (o *Outcome) ErrorText() string {
 	return o.title + " error: " + string(o.Err.Code) + ": " + o.Err.Message
 }
 
-// List returns the live tools that the caller has, in the order of their names. The tools are shared
-// between requests, and must not be changed. Its errors are those of Call.
-func (g *Gateway) List(ctx context.Context, proof identity.Proof) ([]*catalog.Listed, error) {
-	principal, live, err := g.Catalog.List(ctx, proof)
-	if err := requireCaller(principal, err); err != nil {
-		return nil, err
-	}
-
-	tools := make([]*catalog.Listed, 0, len(live))
-	for _, tool := range live {
-		if policy.HasTool(principal, tool.Name, tool.Requirements).Allowed() {
-			tools = append(tools, tool)
-		}
-	}
-	return tools, nil
-}
-
-// Authenticate checks a caller's proof, for a message that neither lists nor calls. Its errors are those of Call.
-func (g *Gateway) Authenticate(ctx context.Context, proof identity.Proof) error {
-	return requireCaller(g.Catalog.Authenticate(ctx, proof))
+// Admit checks how a message arrives that neither lists nor calls. Its errors are those of Call.
+func (g *Gateway) Admit(ctx context.Context, arrival catalog.Arrival) (catalog.Caller, error) {
+	caller, err := g.Catalog.Admit(ctx, arrival)
+	return caller, requireCaller(caller, err)
 }
 
 // ErrApproverKey is the identity.ErrUnauthenticated of a key that is valid, but is an approver's.
 var ErrApproverKey = fmt.Errorf("%w: it is an approver's", identity.ErrUnauthenticated)
 
-// requireCaller takes the outcome of checking a proof, and adds that an approver is no caller.
-func requireCaller(principal *identity.Principal, err error) error {
-	if err == nil && !policy.MayCallTools(principal).Allowed() {
+// requireCaller takes the outcome of checking an arrival, and adds that an approver is no caller.
+func requireCaller(caller catalog.Caller, err error) error {
+	if caller.Principal != nil && !policy.MayCallTools(caller.Principal).Allowed() {
 		return ErrApproverKey
 	}
 	return err

@@ -14,6 +14,7 @@ import (
 	"toolgate/internal/call/gateway"
 	"toolgate/internal/call/upstream"
 	"toolgate/internal/contract"
+	"toolgate/internal/state/catalog"
 )
 
 func refuseHeaders(*contract.Contract) error {
@@ -313,9 +314,12 @@ func TestTheListHasOnlyTheCallersTools(t *testing.T) {
 	f := newFixture(t, http.MethodPost)
 	for mayWrite, want := range map[bool]int{true: 1, false: 0} {
 		f.principal.Write = mayWrite
-		tools, err := f.gateway.List(t.Context(), identity.Proof{Verified: &f.principal})
-		if err != nil || len(tools) != want {
-			t.Errorf("a caller who may write (%t) has %d tools, %v", mayWrite, len(tools), err)
+		offer, err := f.gateway.List(t.Context(), catalog.Arrival{Proof: identity.Proof{Verified: &f.principal}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(offer.Tools()) != want {
+			t.Errorf("a caller who may write (%t) has %d tools", mayWrite, len(offer.Tools()))
 		}
 	}
 }

@@ -25,7 +25,7 @@ type Access int
 
 // The kinds of access. The zero value is the one that no scope has.
 const (
-	// ManageGateway is to read or change what belongs to no service: the hosts and the keys.
+	// ManageGateway is to read or change what belongs to no service: the hosts, keys and toolsets.
 	ManageGateway Access = iota
 	// ChangeService is to change or try a service.
 	ChangeService
@@ -39,7 +39,7 @@ func HasAccess(admin *identity.Principal, access Access) decision.Decision {
 	case admin.Scope == nil, access == ReadService:
 		return decision.Allow()
 	case access != ChangeService:
-		return decision.Deny("a key with a scope manages no hosts and no keys")
+		return decision.Deny("a key with a scope manages no hosts, keys or toolsets")
 	case admin.Scope.ReadOnly:
 		return decision.Deny("this key is read-only, so it changes and tries nothing")
 	default:

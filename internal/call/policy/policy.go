@@ -2,10 +2,10 @@
 package policy
 
 import (
-	"path"
 	"slices"
 
 	"toolgate/internal/base/decision"
+	"toolgate/internal/base/glob"
 	"toolgate/internal/base/identity"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/contract"
@@ -41,16 +41,7 @@ func HasTool(principal *identity.Principal, tool string, needs contract.Requirem
 
 // allowsName tells no list of patterns, which allows every name, from an empty one, which allows none.
 func allowsName(patterns []string, name string) bool {
-	if patterns == nil {
-		return true
-	}
-	for _, pattern := range patterns {
-		matched, _ := path.Match(pattern, name) // A malformed pattern matches nothing.
-		if matched {
-			return true
-		}
-	}
-	return false
+	return patterns == nil || glob.AnyMatches(patterns, name)
 }
 
 func holdsAny(held, wanted []string) bool {

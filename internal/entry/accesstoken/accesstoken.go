@@ -49,9 +49,9 @@ type discovery struct {
 	at       time.Time
 }
 
-// Verify returns the principal of a token. Its error wraps identity.ErrUnauthenticated or
-// ErrIssuerDown.
-func (v *Verifier) Verify(ctx context.Context, token string) (*identity.Principal, error) {
+// Verify returns the principal of a token that was sent to a toolset, or to /mcp for "". Its error wraps
+// identity.ErrUnauthenticated or ErrIssuerDown.
+func (v *Verifier) Verify(ctx context.Context, token, toolset string) (*identity.Principal, error) {
 	looksLikeJWT := strings.Count(token, ".") == 2
 	if !looksLikeJWT || identity.IsOtherTokenType(headerType(token)) {
 		return nil, identity.ErrUnauthenticated
@@ -73,7 +73,7 @@ func (v *Verifier) Verify(ctx context.Context, token string) (*identity.Principa
 	if err := verified.Claims(&claims); err != nil {
 		return nil, identity.ErrUnauthenticated
 	}
-	principal, err := v.Principal(&claims)
+	principal, err := v.PrincipalAt(toolset, &claims)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,8 @@ func (v *Verifier) discover(ctx context.Context) (*discovery, error) {
 	}
 	learned := &discovery{
 		provider: provider,
-		verifier: provider.Verifier(&oidc.Config{ClientID: v.Audience}),
+		// Which audiences are good depends on the endpoint, so PrincipalAt checks that.
+		verifier: provider.Verifier(&oidc.Config{SkipClientIDCheck: true}),
 		at:       now,
 	}
 	// Signing in needs no token endpoint. If it is badly described, only an exchange fails.

@@ -106,7 +106,7 @@ func (f *fakeIssuer) expectFetches(t *testing.T, path string, want int) {
 // expect verifies a token. A want of nil is for one that gets in.
 func expect(t *testing.T, v *Verifier, token string, want error) {
 	t.Helper()
-	if _, err := v.Verify(t.Context(), token); !errors.Is(err, want) {
+	if _, err := v.Verify(t.Context(), token, ""); !errors.Is(err, want) {
 		t.Errorf("got %v, want %v", err, want)
 	}
 	time.Sleep(time.Millisecond) // The library stores the keys after it has answered.
@@ -229,7 +229,7 @@ func TestCallersWhoHangUpNeitherRepeatNorSpoilAFetch(t *testing.T) {
 		issuer.delay = time.Second
 		for range manyTokens {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
-			if _, err := verifier.Verify(ctx, issuer.key.token("JWT")); !errors.Is(err, ErrIssuerDown) {
+			if _, err := verifier.Verify(ctx, issuer.key.token("JWT"), ""); !errors.Is(err, ErrIssuerDown) {
 				t.Errorf("got %v", err)
 			}
 			cancel()

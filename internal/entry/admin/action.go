@@ -43,7 +43,7 @@ func (a Audience) admit(by *identity.Principal) error {
 	}
 }
 
-// Managing is an action on the hosts or the keys.
+// Managing is an action on the hosts, the keys or the toolsets.
 func Managing(name string) Action {
 	return Action{Name: name, Access: policy.ManageGateway}
 }

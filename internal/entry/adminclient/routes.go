@@ -119,6 +119,30 @@ func (c *Client) EnableTool(ctx context.Context, name string) (*wire.Tool, error
 	return exchange[wire.Tool](ctx, c, http.MethodPost, toolPath(name)+"/enable", nil)
 }
 
+func toolsetPath(name string) string {
+	return "/toolsets/" + url.PathEscape(name)
+}
+
+// Toolsets lists the toolsets.
+func (c *Client) Toolsets(ctx context.Context) ([]wire.Toolset, error) {
+	return collect[wire.Toolset](ctx, c, "/toolsets", nil, All)
+}
+
+// Toolset returns one toolset.
+func (c *Client) Toolset(ctx context.Context, name string) (*wire.Toolset, error) {
+	return get[wire.Toolset](ctx, c, toolsetPath(name))
+}
+
+// SetToolset creates or replaces a toolset.
+func (c *Client) SetToolset(ctx context.Context, name string, body wire.ToolsetRequest) (*wire.Toolset, error) {
+	return send[wire.Toolset](ctx, c, http.MethodPut, toolsetPath(name), body)
+}
+
+// RemoveToolset deletes a toolset.
+func (c *Client) RemoveToolset(ctx context.Context, name string) (*wire.Deleted, error) {
+	return exchange[wire.Deleted](ctx, c, http.MethodDelete, toolsetPath(name), nil)
+}
+
 // Keys lists the keys.
 func (c *Client) Keys(ctx context.Context) ([]wire.Key, error) {
 	return collect[wire.Key](ctx, c, "/keys", nil, All)

@@ -90,6 +90,9 @@ func (c *cli) apply(ctx context.Context, paths []string, options applyOptions) e
 	run := &applyRun{}
 	refused := c.planRun(ctx, run, files, options)
 	c.sayPlan(run, options)
+	if warning := run.sizeWarning(); warning != "" {
+		c.warnf("warning: %s", warning)
+	}
 
 	switch {
 	case refused != nil:

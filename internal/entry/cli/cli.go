@@ -91,7 +91,7 @@ func Main(ctx context.Context, args []string, samples Samples) int {
 }
 
 func (c *cli) rootCommand() *cobra.Command {
-	root := group(release.Name, "Publish HTTP services as tools that assistants can use safely",
+	root := group(release.Name, "Publish HTTP services and MCP servers as tools that assistants can use safely",
 		c.activateCommand(),
 		c.adminTokenCommand(),
 		c.applyCommand(),
@@ -113,6 +113,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		c.signingKeysCommand(),
 		c.tablesCommand(),
 		c.toolsCommand(),
+		c.toolsetsCommand(),
 		c.tryCommand(),
 		c.unpublishCommand(),
 		c.versionsCommand(),

@@ -10,26 +10,26 @@ import (
 )
 
 func (c *cli) connectCommand() *cobra.Command {
-	var url string
+	var flags endpointFlags
 	cmd := &cobra.Command{
 		Use:       "connect CLIENT",
 		Short:     "Print the set-up for " + strings.Join(assistants.Names(), ", "),
 		Args:      exactArgs(1),
 		ValidArgs: assistants.Names(),
 		RunE: c.run(func(_ context.Context, args []string) error {
-			return c.connect(args[0], url)
+			return c.connect(args[0], flags)
 		}),
 	}
-	cmd.Flags().StringVar(&url, "url", "", urlHelp)
+	addEndpointFlags(cmd, &flags)
 	return cmd
 }
 
-func (c *cli) connect(name, url string) error {
+func (c *cli) connect(name string, flags endpointFlags) error {
 	found, ok := assistants.Find(name)
 	if !ok {
 		return usagef("unknown client %q; choose one of %s", name, strings.Join(assistants.Names(), ", "))
 	}
-	endpoint, err := mcpEndpoint(url)
+	endpoint, err := c.endpoint(flags)
 	if err != nil {
 		return err
 	}

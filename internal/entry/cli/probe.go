@@ -15,25 +15,10 @@ import (
 	"toolgate/internal/base/release"
 )
 
-const urlHelp = "the gateway's URL (default: TOOLGATE_URL, or the local server)"
-
-// mcpEndpoint takes a base URL, the endpoint itself, or "" for the gateway that the other commands use.
-func mcpEndpoint(url string) (string, error) {
-	if url == "" {
-		found, err := findURL()
-		if err != nil {
-			return "", err
-		}
-		url = found
-	}
-	base := strings.TrimSuffix(strings.TrimRight(url, "/"), "/mcp")
-	return base + "/mcp", nil
-}
-
 // probeOptions is the command line of `probe`.
 type probeOptions struct {
+	endpointFlags
 	token string
-	url   string
 	// tool is "" to list the tools.
 	tool      string
 	arguments string
@@ -52,7 +37,7 @@ func (c *cli) probeCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&options.token, "token", "", "a key's token, or an access token")
-	cmd.Flags().StringVar(&options.url, "url", "", urlHelp)
+	addEndpointFlags(cmd, &options.endpointFlags)
 	_ = cmd.MarkFlagRequired("token") // It fails only for a flag that is not there.
 	return cmd
 }
@@ -62,15 +47,18 @@ func (c *cli) probe(ctx context.Context, options probeOptions) error {
 	if err != nil {
 		return err
 	}
-	endpoint, err := mcpEndpoint(options.url)
+	endpoint, err := c.endpoint(options.endpointFlags)
 	if err != nil {
 		return err
 	}
 
-	session, err := openSession(ctx, endpoint, options.token)
+	session, instructions, err := openSession(ctx, endpoint, options.token)
 	if err != nil {
-		return fmt.Errorf("cannot connect to %s: %w\n"+
-			"check that the gateway is running, and that the token is from `toolgate keys create`", endpoint, err)
+		advice := "check that the gateway is running, and that the token is from `toolgate keys create`"
+		if options.toolset != "" {
+			advice += "; `toolgate toolsets list` has the toolsets"
+		}
+		return fmt.Errorf("cannot connect to %s: %w\n%s", endpoint, err, advice)
 	}
 	defer session.Close()
 
@@ -80,31 +68,35 @@ func (c *cli) probe(ctx context.Context, options probeOptions) error {
 		return err
 	}
 	if options.tool == "" {
+		for line := range strings.Lines(instructions) {
+			c.warnf("instructions: %s", strings.TrimRight(line, "\r\n"))
+		}
 		return c.printTools(list.Tools)
 	}
 	return c.probeCall(ctx, session, options.tool, arguments)
 }
 
-// openSession connects as an assistant would. The gateway refuses it unless the token is good.
-func openSession(ctx context.Context, endpoint, token string) (*mcpclient.Client, error) {
+// openSession connects as an assistant would, and also returns the instructions that it is given.
+func openSession(ctx context.Context, endpoint, token string) (*mcpclient.Client, string, error) {
 	session, err := mcpclient.NewStreamableHttpClient(endpoint,
 		transport.WithHTTPBasicClient(httpClient),
 		transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + token}),
 	)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if err := session.Start(ctx); err != nil {
-		return nil, err
+		return nil, "", err
 	}
 
 	var initialize mcp.InitializeRequest
 	initialize.Params.ClientInfo = mcp.Implementation{Name: release.Name + "-probe", Version: release.Build()}
-	if _, err := session.Initialize(ctx, initialize); err != nil {
+	greeting, err := session.Initialize(ctx, initialize)
+	if err != nil {
 		_ = session.Close()
-		return nil, err
+		return nil, "", err
 	}
-	return session, nil
+	return session, greeting.Instructions, nil
 }
 
 func (c *cli) printTools(tools []mcp.Tool) error {

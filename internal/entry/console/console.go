@@ -122,6 +122,13 @@ func (c *console) adminRoutes() map[string]handler {
 		"POST /console/tools/{name}/disable": c.disableTool,
 		"POST /console/tools/{name}/enable":  c.enableTool,
 
+		"GET /console/toolsets":                c.showToolsets,
+		"GET /console/new-toolset":             c.showNewToolset,
+		"POST /console/new-toolset":            c.createToolset,
+		"GET /console/toolsets/{name}":         c.showToolset,
+		"POST /console/toolsets/{name}":        c.changeToolset,
+		"POST /console/toolsets/{name}/remove": c.removeToolset,
+
 		"GET /console/bench": c.showBenchTools,
 		"GET " + operation:   c.showBench,
 		"POST " + operation:  c.useBench,

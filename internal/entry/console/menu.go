@@ -30,6 +30,7 @@ func (r *request) menu(current string) []menuEntry {
 	add(reads, "Overview", "overview")
 	add(reads, "Services", "services", "services")
 	add(reads, "Tools", "tools", "tools")
+	add(manages, "Toolsets", "toolsets", "toolsets")
 	add(r.may(policy.ChangeService), "Test bench", "bench", "bench")
 	add(r.admin != nil, "Approvals", "approvals", "approvals")
 	add(reads, "Calls", "calls", "calls")

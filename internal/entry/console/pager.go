@@ -10,7 +10,7 @@ import (
 	"toolgate/internal/entry/console/words"
 )
 
-// The sizes of pages. An event or a key can hold 16 KiB, so fewer of them fit a Lambda reply.
+// The sizes of pages. An event, a key or a toolset can hold 16 KiB, so fewer of them fit a Lambda reply.
 var (
 	smallItems = listquery.Limits{Default: 50, Max: 200}
 	largeItems = listquery.Limits{Default: 25, Max: 25}

@@ -8,16 +8,27 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"toolgate/internal/base/identity"
 	"toolgate/internal/base/toolerr"
 	"toolgate/internal/call/gateway"
 	"toolgate/internal/contract"
+	"toolgate/internal/state/catalog"
 )
 
 // callTool answers tools/call.
-func (h *handler) callTool(w http.ResponseWriter, r *http.Request, proof identity.Proof, msg *message) error {
+func (h *handler) callTool(w http.ResponseWriter, r *http.Request, arrival catalog.Arrival, msg *message) error {
+	name := msg.params.Get("name").Str()
+	if name == gateway.SearchTool && arrival.Toolset != "" {
+		offer, err := h.Gateway.List(r.Context(), arrival)
+		if err != nil {
+			return err
+		}
+		if offer.Searches {
+			return h.search(w, r, offer, msg)
+		}
+	}
+
 	call := &gateway.Call{
-		Tool:        msg.params.Get("name").Str(),
+		Tool:        name,
 		Arguments:   msg.arguments,
 		Digest:      pinnedDigest(msg),
 		Traceparent: msg.meta("traceparent").Str(),
@@ -31,20 +42,25 @@ func (h *handler) callTool(w http.ResponseWriter, r *http.Request, proof identit
 		}
 	}
 
-	outcome, err := h.Gateway.Call(r.Context(), proof, call)
+	outcome, err := h.Gateway.Call(r.Context(), arrival, call)
 	switch {
 	case err != nil:
 		return err
 	case headerMismatch != nil:
 		return &rpcError{status: http.StatusBadRequest, Code: mcp.HEADER_MISMATCH, Message: headerMismatch.Error()}
+	case outcome.Record.Code == toolerr.UnknownTool && outcome.ByName:
+		return writeResult(w, msg, unknownNameResult(msg, outcome))
 	case outcome.Record.Code == toolerr.UnknownTool:
 		return errUnknownTool
 	case !outcome.CallerHasTool:
 		// The tool is unknown, and its refusal could not be recorded.
 		return errInternal
 	}
+	return writeResult(w, msg, newCallResult(msg, outcome))
+}
 
-	body, err := encodeResult(msg, newCallResult(msg, outcome))
+func writeResult(w http.ResponseWriter, msg *message, result callResult) error {
+	body, err := encodeResult(msg, result)
 	if err != nil {
 		return err
 	}

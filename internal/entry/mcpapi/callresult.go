@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/base/release"
 	"toolgate/internal/base/toolerr"
 	"toolgate/internal/call/gateway"
 	"toolgate/internal/call/result"
@@ -90,6 +91,22 @@ func newCallResult(msg *message, outcome *gateway.Outcome) callResult {
 	res.StructuredContent = success.StructuredContent()
 	res.Meta.Call.RecordVersion = success.RecordVersion
 	return res
+}
+
+// unknownNameResult is for a call by name whose tool the caller does not have. The model chose that name as an
+// argument, so it gets a result to correct itself by. That holds nothing of the tool, which may exist.
+func unknownNameResult(msg *message, outcome *gateway.Outcome) callResult {
+	traceID := outcome.Record.TraceID
+	res := invalidResult(msg, `"name" must be that of a tool which `+gateway.SearchTool+" finds. Search again.")
+	res.Content = append(res.Content, textContent("trace_id: "+traceID))
+	res.Meta.Call = callInfo{TraceID: traceID, Code: toolerr.InvalidArgument, ReadAt: outcome.ReadAt}
+	return res
+}
+
+// invalidResult refuses the arguments of one of the gateway's own tools.
+func invalidResult(msg *message, message string) callResult {
+	text := release.Name + " error: " + string(toolerr.InvalidArgument) + ": " + message
+	return callResult{Content: []content{textContent(text)}, IsError: true, commonMembers: msg.commonMembers()}
 }
 
 func textContent(text string) content {

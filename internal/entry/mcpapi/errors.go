@@ -59,6 +59,11 @@ var (
 		Code:    mcp.METHOD_NOT_FOUND,
 		Message: "this server sends no notifications",
 	}
+	errNoToolset = &rpcError{
+		status:  http.StatusNotFound,
+		Code:    mcp.INVALID_REQUEST,
+		Message: "there is no toolset of this name; check the URL with the gateway's administrator",
+	}
 	errBadCursor = &rpcError{
 		status:  http.StatusOK,
 		Code:    mcp.INVALID_PARAMS,

@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/catalog"
@@ -23,8 +22,8 @@ type listResult struct {
 }
 
 // listTools answers tools/list.
-func (h *handler) listTools(w http.ResponseWriter, r *http.Request, proof identity.Proof, msg *message) error {
-	tools, err := h.Gateway.List(r.Context(), proof)
+func (h *handler) listTools(w http.ResponseWriter, r *http.Request, arrival catalog.Arrival, msg *message) error {
+	offer, err := h.Gateway.List(r.Context(), arrival)
 	if err != nil {
 		return err
 	}
@@ -33,6 +32,10 @@ func (h *handler) listTools(w http.ResponseWriter, r *http.Request, proof identi
 		return errBadCursor
 	}
 
+	tools := offer.Tools()
+	if offer.Searches {
+		tools = searchToolsFor(tools)
+	}
 	page := pageAfter(tools, cursor.Str())
 	frame, err := encodeResult(msg, listResult{
 		CacheScope:    "private",

@@ -21,9 +21,8 @@ import (
 	"toolgate/internal/call/gateway"
 	"toolgate/internal/call/signing"
 	"toolgate/internal/entry/accesstoken"
+	"toolgate/internal/state/catalog"
 )
-
-const endpointPath = "/mcp"
 
 // Config is what the endpoint needs.
 type Config struct {
@@ -44,10 +43,13 @@ type handler struct {
 	library http.Handler
 }
 
-// New returns the handler of /mcp and the well-known paths.
+// New returns the handler of /mcp, the toolsets below it and the well-known paths.
 func New(config Config) http.Handler {
 	library := server.NewStreamableHTTPServer(
-		server.NewMCPServer(release.Name, release.Build(), server.WithToolCapabilities(false)),
+		server.NewMCPServer(release.Name, release.Build(),
+			server.WithToolCapabilities(false),
+			server.WithHooks(instructionHooks()),
+		),
 		server.WithStateLess(true),
 		server.WithDisableStreaming(true),
 		server.WithStreamableHTTPProtocolVersions(release.ProtocolVersions...),
@@ -63,9 +65,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	wantsMetadata := h.Verifier != nil && isMetadataPath(r.URL.Path)
-	if r.URL.Path != endpointPath && !wantsMetadata {
-		writeRefusal(w, http.StatusNotFound, "there is nothing here: MCP is at /mcp")
+	to, isKnown := routeOf(r.URL.Path)
+	lacksMetadata := to.wantsMetadata && h.Verifier == nil
+	if !isKnown || lacksMetadata {
+		writeRefusal(w, http.StatusNotFound, "there is nothing here: MCP is at /mcp, and a toolset at /mcp/NAME")
 		return
 	}
 	if h.answerBrowser(w, r) {
@@ -73,10 +76,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 
 	switch {
-	case wantsMetadata:
-		h.serveMetadata(w, r)
+	case to.wantsMetadata:
+		h.serveMetadata(w, r, to.toolset)
 	case r.Method == http.MethodPost:
-		h.serveMessage(w, r)
+		h.serveMessage(w, r, to.toolset)
 	default:
 		w.Header().Set("Allow", http.MethodPost)
 		writeRefusal(w, http.StatusMethodNotAllowed, "this server is stateless: send each message with POST")
@@ -84,31 +87,33 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // serveMessage answers one JSON-RPC message.
-func (h *handler) serveMessage(w http.ResponseWriter, r *http.Request) {
-	proof, err := h.proofOf(r)
+func (h *handler) serveMessage(w http.ResponseWriter, r *http.Request, toolset string) {
+	proof, err := h.proofOf(r, toolset)
 	if err != nil {
-		writeError(w, nil, h.rpcErrorFor(w, r, err))
+		writeError(w, nil, h.rpcErrorFor(w, r, toolset, err))
 		return
 	}
+	arrival := catalog.Arrival{Proof: proof, Toolset: toolset}
 
 	msg := readMessage(w, r)
 	answerHere := msg.isWellFormedRequest(r.Header)
 	switch {
 	case answerHere && msg.method == mcp.MethodToolsCall:
-		err = h.callTool(w, r, proof, msg)
+		err = h.callTool(w, r, arrival, msg)
 	case answerHere && msg.method == mcp.MethodToolsList:
-		err = h.listTools(w, r, proof, msg)
+		err = h.listTools(w, r, arrival, msg)
 	default:
-		err = h.serveOther(w, r, proof, msg)
+		err = h.serveOther(w, r, arrival, msg)
 	}
 	if err != nil {
-		writeError(w, msg.id, h.rpcErrorFor(w, r, err))
+		writeError(w, msg.id, h.rpcErrorFor(w, r, toolset, err))
 	}
 }
 
 // serveOther tells a caller nothing, not even that their message is malformed, until they are known.
-func (h *handler) serveOther(w http.ResponseWriter, r *http.Request, proof identity.Proof, msg *message) error {
-	if err := h.Gateway.Authenticate(r.Context(), proof); err != nil {
+func (h *handler) serveOther(w http.ResponseWriter, r *http.Request, arrival catalog.Arrival, msg *message) error {
+	caller, err := h.Gateway.Admit(r.Context(), arrival)
+	if err != nil {
 		return err
 	}
 	if msg.malformed != nil {
@@ -122,22 +127,25 @@ func (h *handler) serveOther(w http.ResponseWriter, r *http.Request, proof ident
 	r.Body = io.NopCloser(bytes.NewReader(msg.body))
 	// There is no stream to resume. MCP says to ignore the header then, and the library would refuse it.
 	r.Header.Del(mcp.HeaderLastEventID)
-	h.library.ServeHTTP(libraryWriter{ResponseWriter: w}, r)
+	h.library.ServeHTTP(libraryWriter{ResponseWriter: w}, withInstructions(r, caller.Toolset))
 	return nil
 }
 
 // rpcErrorFor is the one place that decides what a caller learns of an error. It sets the challenge of
 // a 401, and logs the failures that are the gateway's own.
-func (h *handler) rpcErrorFor(w http.ResponseWriter, r *http.Request, err error) *rpcError {
+func (h *handler) rpcErrorFor(w http.ResponseWriter, r *http.Request, toolset string, err error) *rpcError {
 	if forCaller, ok := errors.AsType[*rpcError](err); ok {
 		return forCaller
 	}
 	if errors.Is(err, identity.ErrUnauthenticated) {
-		w.Header().Set("WWW-Authenticate", h.challenge(r))
+		w.Header().Set("WWW-Authenticate", h.challenge(r, toolset))
 		if errors.Is(err, gateway.ErrApproverKey) {
 			return errApproverKey
 		}
 		return errUnauthenticated
+	}
+	if errors.Is(err, catalog.ErrNoToolset) {
+		return errNoToolset
 	}
 
 	// The request has no caller, and so no record. It is logged as a call, so that the alarm counts it.

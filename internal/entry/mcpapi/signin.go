@@ -12,7 +12,7 @@ import (
 
 // proofOf reads a request's bearer token. An access token is verified here. A key is left to the catalog,
 // which checks it in the same read as everything else that the request needs.
-func (h *handler) proofOf(r *http.Request) (identity.Proof, error) {
+func (h *handler) proofOf(r *http.Request, toolset string) (identity.Proof, error) {
 	token := identity.Bearer(r.Header)
 	if _, isKey := identity.KeyID(token); isKey {
 		return identity.Proof{KeyToken: token}, nil
@@ -21,19 +21,19 @@ func (h *handler) proofOf(r *http.Request) (identity.Proof, error) {
 		return identity.Proof{}, identity.ErrUnauthenticated
 	}
 
-	principal, err := h.Verifier.Verify(r.Context(), token)
+	principal, err := h.Verifier.Verify(r.Context(), token, toolset)
 	return identity.Proof{Verified: principal}, err
 }
 
 // challenge returns the WWW-Authenticate header of a 401. It leads a client to the metadata, and from
 // there to the issuer.
-func (h *handler) challenge(r *http.Request) string {
+func (h *handler) challenge(r *http.Request, toolset string) string {
 	challenge := `Bearer realm="toolgate"`
 	if r.Header.Get("Authorization") != "" {
 		challenge += `, error="invalid_token"`
 	}
 	if h.Verifier != nil {
-		challenge += ", resource_metadata=" + strconv.Quote(h.baseURL(r)+metadataPath+endpointPath)
+		challenge += ", resource_metadata=" + strconv.Quote(h.baseURL(r)+metadataPath+pathOf(toolset))
 	}
 	return challenge
 }
@@ -46,14 +46,6 @@ func (h *handler) baseURL(r *http.Request) string {
 	return cmp.Or(r.URL.Scheme, "http") + "://" + r.Host
 }
 
-// metadataPath is where RFC 9728 puts a resource server's description.
-const metadataPath = "/.well-known/oauth-protected-resource"
-
-// isMetadataPath accepts both places at which clients look.
-func isMetadataPath(path string) bool {
-	return path == metadataPath || path == metadataPath+endpointPath
-}
-
 // resourceMetadata is the description of RFC 9728.
 type resourceMetadata struct {
 	Resource             string   `json:"resource"`
@@ -62,7 +54,7 @@ type resourceMetadata struct {
 	BearerMethods        []string `json:"bearer_methods_supported"`
 }
 
-func (h *handler) serveMetadata(w http.ResponseWriter, r *http.Request) {
+func (h *handler) serveMetadata(w http.ResponseWriter, r *http.Request, toolset string) {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		w.Header().Set("Allow", "GET, HEAD")
 		writeRefusal(w, http.StatusMethodNotAllowed, "read this with GET")
@@ -70,9 +62,9 @@ func (h *handler) serveMetadata(w http.ResponseWriter, r *http.Request) {
 	}
 
 	metadata := resourceMetadata{
-		Resource:             h.baseURL(r) + endpointPath,
+		Resource:             h.baseURL(r) + pathOf(toolset),
 		AuthorizationServers: []string{h.Verifier.Issuer},
-		Scopes:               []string{h.Verifier.WriteScope},
+		Scopes:               []string{h.Verifier.At(toolset).WriteScope},
 		BearerMethods:        []string{"header"},
 	}
 	body, _ := json.Marshal(metadata, encoding) // It holds only strings.

@@ -1,8 +1,8 @@
-// Package catalog holds the hosts, versions, tools and keys, and the decisions on held calls. It has the rules
-// for changing them, and reads what a request needs of them.
+// Package catalog holds the hosts, versions, tools, toolsets and keys, and the decisions on held calls. It has
+// the rules for changing them, and reads what a request needs of them.
 //
-// Nothing that grants access is ever cached: each request reads its key, tool, version and hosts from
-// the store. Each change is committed together with an Event that names who made it.
+// Nothing that grants access is ever cached: each request reads its key, toolset, tool, version and hosts
+// from the store. Each change is committed together with an Event that names who made it.
 //
 // The catalog does not ask whether that principal may make the change. Package admin does.
 package catalog

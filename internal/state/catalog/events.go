@@ -20,7 +20,7 @@ type Event struct {
 	Actor string `json:"actor"`
 	// Action is the kind of change, such as "version.publish".
 	Action string `json:"action"`
-	// Target names the host, version, tool, key or approval that changed.
+	// Target names the host, version, tool, toolset, key or approval that changed.
 	Target string `json:"target"`
 	Detail string `json:"detail,omitzero"`
 

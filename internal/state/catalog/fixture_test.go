@@ -107,7 +107,7 @@ func (f *fixture) goLive(name string, operations ...string) *Version {
 
 func (f *fixture) resolve(tool string) *Resolution {
 	f.t.Helper()
-	_, resolution, err := f.Resolve(f.t.Context(), anyone, tool)
+	_, resolution, err := f.Resolve(f.t.Context(), Arrival{Proof: anyone}, tool)
 	f.must(err)
 	return resolution
 }
@@ -115,7 +115,7 @@ func (f *fixture) resolve(tool string) *Resolution {
 // live describes the listed tools as "name=service@version/operation", and checks that each can be called.
 func (f *fixture) live() string {
 	f.t.Helper()
-	_, listed, err := f.List(f.t.Context(), anyone)
+	_, listed, err := f.List(f.t.Context(), Arrival{Proof: anyone})
 	f.must(err)
 
 	var tools []string

@@ -34,6 +34,11 @@ func (k storedKey) StoreFormat() int {
 	return store.FirstFormat
 }
 
+// StoreFormat implements store.Formatted.
+func (Toolset) StoreFormat() int {
+	return store.SecondFormat
+}
+
 func serviceNeedsSecondFormat(service *contract.Service) bool {
 	hasDefaults := len(service.Roles) > 0 || len(service.Audit) > 0
 	hasNewAuth := len(service.Auth) > 1 || slices.ContainsFunc(service.Auth, authNeedsSecondFormat)

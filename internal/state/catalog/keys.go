@@ -47,15 +47,23 @@ const maxGrantBytes = 16 << 10
 
 var toolPattern = regexp.MustCompile(`^[a-z0-9_*]{1,64}$`)
 
+// checkToolPatterns checks the `tools` of a key or a toolset.
+func checkToolPatterns(patterns []string) error {
+	for _, pattern := range patterns {
+		if !toolPattern.MatchString(pattern) {
+			return fmt.Errorf("tools: %.80q is not a tool's name or a pattern such as tasks_*", pattern)
+		}
+	}
+	return nil
+}
+
 func (g *Grant) check() error {
 	data, err := json.Marshal(g)
 	if err != nil || len(data) > maxGrantBytes {
 		return errors.New("the key is over the limit of 16 KiB")
 	}
-	for _, pattern := range g.Tools {
-		if !toolPattern.MatchString(pattern) {
-			return fmt.Errorf("tools: %.80q is not a tool's name or a pattern such as tasks_*", pattern)
-		}
+	if err := checkToolPatterns(g.Tools); err != nil {
+		return err
 	}
 	if g.PerMinute < 0 {
 		return errors.New("per_minute must not be negative")

@@ -12,6 +12,7 @@ const (
 	toolPartition    = "tool"
 	handPartition    = "by_hand"
 	keyPartition     = "key"
+	toolsetPartition = "toolset"
 	eventPartition   = "event"
 )
 
@@ -35,6 +36,10 @@ func handKey(name string) store.Key {
 // bearerKey is the store.Key of the item that holds a caller's Key.
 func bearerKey(id string) store.Key {
 	return store.Key{Partition: keyPartition, Sort: id}
+}
+
+func toolsetKey(name string) store.Key {
+	return store.Key{Partition: toolsetPartition, Sort: name}
 }
 
 func eventKey(id string) store.Key {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
-	"toolgate/internal/base/identity"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
@@ -14,6 +14,7 @@ import (
 // Listed is a live tool, ready for tools/list.
 type Listed struct {
 	Name         string
+	Service      string
 	Requirements contract.Requirements
 	// Definition is the tool as MCP's JSON. It is encoded once, for all the lists that show it.
 	Definition []byte
@@ -35,25 +36,45 @@ func (l *listing) isAt(revision string) bool {
 	return l != nil && l.revision == revision
 }
 
-// List authenticates a caller and returns every live tool, whoever may use it, in the order of their
-// names. The tools are shared between requests, and must not be changed.
+// findListed returns where a name is, or would be, among tools in the order of their names.
+func findListed(tools []*Listed, name string) (int, bool) {
+	return slices.BinarySearchFunc(tools, name, func(tool *Listed, name string) int {
+		return strings.Compare(tool.Name, name)
+	})
+}
+
+// List admits a caller and returns every live tool, whoever may use it and whatever the toolset, in the order of
+// their names. The tools are shared between requests, and must not be changed. A tool that has not changed is
+// the very same Listed as before.
 //
 // While no tool or version changes, it makes one request to the store.
-func (c *Catalog) List(ctx context.Context, proof identity.Proof) (*identity.Principal, []*Listed, error) {
-	principal, items, err := c.authenticateAndGet(ctx, proof, revisionKey)
+func (c *Catalog) List(ctx context.Context, arrival Arrival) (Caller, []*Listed, error) {
+	caller, items, err := c.admitAndGet(ctx, arrival, revisionKey)
 	if err != nil {
-		return nil, nil, err
+		return caller, nil, err
 	}
-	revision := items.at(revisionKey).Rev
+	tools, err := c.listAt(ctx, items.at(revisionKey).Rev)
+	return caller, tools, err
+}
 
-	current := c.listing.Load()
-	if !current.isAt(revision) {
-		current, err = c.rebuildListing(ctx, revision)
-		if err != nil {
-			return nil, nil, err
-		}
+// Live returns the tools of List, for an admin.
+func (c *Catalog) Live(ctx context.Context) ([]*Listed, error) {
+	revision, err := c.get(ctx, revisionKey)
+	if err != nil {
+		return nil, err
 	}
-	return principal, current.tools, nil
+	return c.listAt(ctx, revision.Rev)
+}
+
+func (c *Catalog) listAt(ctx context.Context, revision string) ([]*Listed, error) {
+	if current := c.listing.Load(); current.isAt(revision) {
+		return current.tools, nil
+	}
+	rebuilt, err := c.rebuildListing(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	return rebuilt.tools, nil
 }
 
 // rebuildListing returns the listing at a revision, or at a later one.
@@ -152,6 +173,7 @@ func newListed(tool *Tool, stored *storedContract) (*Listed, error) {
 	}
 	return &Listed{
 		Name:         tool.Name,
+		Service:      tool.Service,
 		Requirements: stored.Requirements(),
 		Definition:   definition,
 		QuotedSize:   jsontree.QuotedSize(definition),

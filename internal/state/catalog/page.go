@@ -16,7 +16,7 @@ type Window struct {
 	// Services, unless it is nil, keeps only the versions, tools or events of the services that it accepts.
 	// It is asked about "" for an item that belongs to none.
 	Services func(service string) bool
-	// Search keeps only the tools, keys or hosts that hold each of its words, whatever their case.
+	// Search keeps only the tools, toolsets, keys or hosts that hold each of its words, whatever their case.
 	Search string
 	// MaxRead, unless it is 0, ends the page once that many items have been read. A short or empty page
 	// can then have a next one.

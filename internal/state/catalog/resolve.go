@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"toolgate/internal/base/identity"
 	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
@@ -23,19 +22,15 @@ type Resolution struct {
 	WhyNotLive string
 }
 
-// Resolve authenticates a caller and finds a tool by its name. A tool that is absent, unpublished or
-// damaged is no error: its resolution has no Contract.
+// Resolve admits a caller and finds a tool by its name. A tool that is absent, unpublished, damaged or not
+// in the toolset is no error: its resolution has no Contract.
 //
 // A warm call makes one request to the store. Which version and hosts to read is known only from the
 // tool's item, so Resolve guesses them from the tool's last call, and reads again if the guess was wrong.
-func (c *Catalog) Resolve(
-	ctx context.Context,
-	proof identity.Proof,
-	name string,
-) (*identity.Principal, *Resolution, error) {
+func (c *Catalog) Resolve(ctx context.Context, arrival Arrival, name string) (Caller, *Resolution, error) {
 	if !contract.ValidToolName(name) {
-		principal, err := c.Authenticate(ctx, proof)
-		return principal, &Resolution{WhyNotLive: "no tool can have this name"}, err
+		caller, err := c.Admit(ctx, arrival)
+		return caller, &Resolution{WhyNotLive: "no tool can have this name"}, err
 	}
 
 	guess, _ := c.lastTargets.Get(name)
@@ -47,9 +42,12 @@ func (c *Catalog) Resolve(
 			keys = append(keys, versionKey(guess.Ref))
 			keys = append(keys, contentKeys(guess, cached)...)
 		}
-		principal, items, err := c.authenticateAndGet(ctx, proof, keys...)
+		caller, items, err := c.admitAndGet(ctx, arrival, keys...)
 		if err != nil {
-			return nil, nil, err
+			return caller, nil, err
+		}
+		if !caller.Toolset.Has(name) {
+			return caller, outsideToolset(caller.Toolset, items.at(toolKey(name))), nil
 		}
 
 		// Even a damaged tool is followed as far as it can be, to learn who would have had it.
@@ -57,24 +55,33 @@ func (c *Catalog) Resolve(
 		if toolDamage != nil {
 			m = salvageMapping(items.at(toolKey(name)))
 			if m == nil {
-				return principal, c.damaged(toolDamage, nil, contract.Requirements{}), nil
+				return caller, c.damaged(toolDamage, nil, contract.Requirements{}), nil
 			}
 		}
 		if !m.isMapped() {
 			c.lastTargets.Remove(name)
-			return principal, &Resolution{WhyNotLive: "the name is not mapped"}, nil
+			return caller, &Resolution{WhyNotLive: "the name is not mapped"}, nil
 		}
 		if m.Disabled {
-			return principal, &Resolution{Target: &m.Target, WhyNotLive: "the tool is disabled"}, nil
+			return caller, &Resolution{Target: &m.Target, WhyNotLive: "the tool is disabled"}, nil
 		}
 		if guess != nil && guess.sameAs(&m.Target) && guess.checksum == m.checksum {
-			return principal, c.resolveIfLive(guess, toolDamage, cached, items), nil
+			return caller, c.resolveIfLive(guess, toolDamage, cached, items), nil
 		}
 
 		guess = &m.Target
 		c.lastTargets.Add(name, guess)
 	}
-	return nil, nil, errors.New("the tool kept moving while it was read")
+	return Caller{}, nil, errors.New("the tool kept moving while it was read")
+}
+
+// outsideToolset resolves a tool that a toolset lacks. It has its Target, so that the record names the service.
+func outsideToolset(toolset *Toolset, it store.Item) *Resolution {
+	found := &Resolution{WhyNotLive: "the toolset " + toolset.Name + " does not include it"}
+	if m, err := decodeMapping(it); err == nil && m.isMapped() {
+		found.Target = &m.Target
+	}
+	return found
 }
 
 // contentKeys lists a target's hosts, and its contract unless that is cached.

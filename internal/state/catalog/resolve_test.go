@@ -18,11 +18,11 @@ func TestAWarmCallOrListMakesOneRequest(t *testing.T) {
 	proof := identity.Proof{KeyToken: f.createKey(Grant{Persona: adasPersona}).Token}
 
 	call := func() {
-		_, _, err := f.Resolve(t.Context(), proof, "s_get")
+		_, _, err := f.Resolve(t.Context(), Arrival{Proof: proof}, "s_get")
 		f.must(err)
 	}
 	list := func() {
-		_, _, err := f.List(t.Context(), proof)
+		_, _, err := f.List(t.Context(), Arrival{Proof: proof})
 		f.must(err)
 	}
 	if got := f.table.Requests(call); got != 2 {

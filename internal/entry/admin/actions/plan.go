@@ -17,6 +17,8 @@ type Plan struct {
 	*catalog.Preview
 	// Warnings holds what would stop none of those steps.
 	Warnings []contract.Finding
+	// List may be nil.
+	List *ListGrowth
 }
 
 // Plan changes nothing. It refuses a document that lint or the admin's scope would keep from being stored.
@@ -26,7 +28,12 @@ func (a *Actions) Plan(ctx context.Context, by *identity.Principal, source *json
 		if err != nil {
 			return nil, err
 		}
-		return a.planDocument(ctx, by, doc)
+		plan, err := a.planDocument(ctx, by, doc)
+		if err != nil {
+			return nil, err
+		}
+		plan.List = a.listGrowth(ctx, by, doc, plan)
+		return plan, nil
 	})
 }
 

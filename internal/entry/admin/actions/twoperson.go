@@ -43,6 +43,16 @@ func (a *Actions) requireRoot(by *identity.Principal, what string) error {
 	return nil
 }
 
+// requireRootForInstructions keeps one admin from telling models something that no second person has read. The old
+// toolset is nil if there is none.
+func (a *Actions) requireRootForInstructions(by *identity.Principal, old *catalog.Toolset, instructions string) error {
+	areKept := old != nil && old.Instructions == instructions
+	if areKept || instructions == "" {
+		return nil
+	}
+	return a.requireRoot(by, "gives a toolset new instructions")
+}
+
 // requireReviewedTool refuses to make a tool of an operation that two persons have not approved as one.
 func (a *Actions) requireReviewedTool(ctx context.Context, ref catalog.Ref, operation string) error {
 	if !a.TwoPerson {

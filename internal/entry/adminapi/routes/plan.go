@@ -35,6 +35,9 @@ func (rt routes) plan(r *adminapi.Request) (adminapi.Reply, error) {
 	if plan.Stored != nil {
 		body.Status = wire.Status(plan.Stored.Status)
 	}
+	if plan.List != nil {
+		body.List = &wire.ListGrowth{Before: wire.ListSize(plan.List.Before), After: wire.ListSize(plan.List.After)}
+	}
 	for _, change := range plan.Names {
 		body.Tools = append(body.Tools, wirePlannedTool(change))
 	}

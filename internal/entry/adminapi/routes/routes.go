@@ -55,6 +55,11 @@ func Table(all *actions.Actions) map[string]adminapi.Route {
 		"POST /admin/tools/{name}/disable": rt.disableTool,
 		"POST /admin/tools/{name}/enable":  rt.enableTool,
 
+		"GET /admin/toolsets":           rt.listToolsets,
+		"GET /admin/toolsets/{name}":    rt.getToolset,
+		"PUT /admin/toolsets/{name}":    rt.setToolset,
+		"DELETE /admin/toolsets/{name}": rt.removeToolset,
+
 		"GET /admin/keys":         rt.listKeys,
 		"POST /admin/keys":        rt.createKey,
 		"DELETE /admin/keys/{id}": rt.revokeKey,

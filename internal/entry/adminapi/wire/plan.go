@@ -21,6 +21,20 @@ type Plan struct {
 	Obstacles []Obstacle `json:"obstacles"`
 	// Warnings holds what would stop no step, such as a secret that is missing. Those of lint are left out.
 	Warnings []contract.Finding `json:"warnings"`
+	// List is absent if the live tools could not be read in time.
+	List *ListGrowth `json:"list,omitzero"`
+}
+
+// ListGrowth is the size of the tool list at /mcp, for a caller who has every tool of the admin's services.
+type ListGrowth struct {
+	Before ListSize `json:"before"`
+	After  ListSize `json:"after"`
+}
+
+// ListSize is the size of a tool list. Bytes is what its definitions take of a Lambda reply.
+type ListSize struct {
+	Tools int `json:"tools"`
+	Bytes int `json:"bytes"`
 }
 
 // PlannedTool is what an activation would do to one name.
