@@ -18,7 +18,7 @@ type Compiled struct {
 	// Output validates the final result. It is nil without result.schema.
 	Output *schema.Schema
 
-	// Base is the base URL, percent-encoded, with no slash at the end.
+	// Base is the base URL, percent-encoded. It has no slash at the end, unless it is an MCP server's.
 	Base string
 	// Path is what follows Base.
 	Path Template
@@ -88,7 +88,7 @@ func CompileAll(c *Contract) (*Compiled, []schema.Fault) {
 		Contract:  c,
 		Input:     input,
 		Output:    output,
-		Base:      encodeBase(c.Service.BaseURL),
+		Base:      encodeBase(&c.Service),
 		Path:      path,
 		Endpoints: c.Service.Endpoints(),
 		Fields:    fields,
@@ -111,13 +111,16 @@ func (c *Compiled) Weight() int {
 	return weight
 }
 
-// encodeBase returns a base URL in the form of Compiled.Base, or "" if it is no URL.
-func encodeBase(baseURL string) string {
-	base, err := url.Parse(baseURL)
+// encodeBase returns a service's base URL in the form of Compiled.Base, or "" if it is no URL.
+func encodeBase(service *Service) string {
+	base, err := url.Parse(service.BaseURL)
 	if err != nil {
 		return ""
 	}
 	base.RawPath = escapeLiteral(base.EscapedPath())
+	if service.IsMCP() {
+		return base.String() // Many servers answer only one of /mcp and /mcp/, and redirect the other.
+	}
 	return strings.TrimRight(base.String(), "/")
 }
 

@@ -37,7 +37,7 @@ type Service struct {
 	Title string `json:"title,omitzero"`
 	// Owner is who answers for the service.
 	Owner string `json:"owner,omitzero"`
-	// BaseURL is what each operation's path is appended to. An admin must allow its host.
+	// BaseURL is what each operation's path is appended to, or an MCP server's endpoint. An admin must allow its host.
 	BaseURL string `json:"base_url"`
 	// Auth holds the upstream's credentials. It is nil if the upstream needs none.
 	Auth Auths `json:"auth,omitzero"`
@@ -50,6 +50,8 @@ type Service struct {
 	Audit []string `json:"audit,omitempty"`
 	// TLS is nil for a service that the system's roots vouch for, and that asks for no certificate.
 	TLS *TLS `json:"tls,omitzero"`
+	// Protocol is "" for a service that is reached by plain HTTP requests.
+	Protocol Protocol `json:"protocol,omitzero"`
 }
 
 // Inject is a value that the gateway sets in a request and the model cannot. It has either From or

@@ -26,21 +26,22 @@ func TestEditorSchemaHasExactlyTheCodesFields(t *testing.T) {
 	t.Parallel()
 	// A definition that is not listed here must have no properties.
 	fields := map[string][]string{
-		"document":  jsonNames(reflect.TypeFor[contract.Document]()),
-		"auth":      jsonNames(reflect.TypeFor[contract.Auth]()),
-		"tls":       jsonNames(reflect.TypeFor[contract.TLS]()),
-		"inject":    jsonNames(reflect.TypeFor[contract.Inject]()),
-		"operation": jsonNames(reflect.TypeFor[contract.Operation]()),
-		"param":     jsonNames(reflect.TypeFor[contract.Param]()),
-		"rule":      jsonNames(reflect.TypeFor[contract.Rule]()),
-		"condition": jsonNames(reflect.TypeFor[contract.Condition]()),
-		"approval":  jsonNames(reflect.TypeFor[contract.Approval]()),
-		"result":    jsonNames(reflect.TypeFor[contract.Result]()),
-		"fresh":     jsonNames(reflect.TypeFor[contract.Fresh]()),
-		"fails_if":  jsonNames(reflect.TypeFor[contract.FailsIf]()),
-		"page":      jsonNames(reflect.TypeFor[contract.Page]()),
-		"example":   jsonNames(reflect.TypeFor[contract.Example]()),
-		"persona":   jsonNames(reflect.TypeFor[contract.Persona]()),
+		"document":       jsonNames(reflect.TypeFor[contract.Document]()),
+		"auth":           jsonNames(reflect.TypeFor[contract.Auth]()),
+		"tls":            jsonNames(reflect.TypeFor[contract.TLS]()),
+		"inject":         jsonNames(reflect.TypeFor[contract.Inject]()),
+		"operation":      jsonNames(reflect.TypeFor[contract.Operation]()),
+		"remote_digests": jsonNames(reflect.TypeFor[contract.RemoteDigests]()),
+		"param":          jsonNames(reflect.TypeFor[contract.Param]()),
+		"rule":           jsonNames(reflect.TypeFor[contract.Rule]()),
+		"condition":      jsonNames(reflect.TypeFor[contract.Condition]()),
+		"approval":       jsonNames(reflect.TypeFor[contract.Approval]()),
+		"result":         jsonNames(reflect.TypeFor[contract.Result]()),
+		"fresh":          jsonNames(reflect.TypeFor[contract.Fresh]()),
+		"fails_if":       jsonNames(reflect.TypeFor[contract.FailsIf]()),
+		"page":           jsonNames(reflect.TypeFor[contract.Page]()),
+		"example":        jsonNames(reflect.TypeFor[contract.Example]()),
+		"persona":        jsonNames(reflect.TypeFor[contract.Persona]()),
 	}
 
 	root := contracttest.Tree(t, string(contract.FileSchema))

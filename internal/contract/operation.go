@@ -7,7 +7,7 @@ import (
 	"toolgate/internal/base/toolerr"
 )
 
-// Operation is one HTTP request that a tool can stand for.
+// Operation is what a tool can stand for: one HTTP request, or one tool of an MCP server.
 type Operation struct {
 	// ID names the operation within its service. A tool follows it from one version to the next.
 	ID string `json:"id"`
@@ -20,7 +20,7 @@ type Operation struct {
 	Method string `json:"method"`
 	// Path is appended to the base URL. It may hold {names} and a fixed query.
 	Path string `json:"path"`
-	// Effect defaults to ReadOnly for GET and HEAD, and to Write for the other methods.
+	// Effect defaults to ReadOnly for GET and HEAD, and otherwise to Write.
 	Effect Effect `json:"effect,omitzero"`
 	// Destructive is whether a write may change or remove what exists, and not only add to it. It is nil
 	// for the default, which is that it may.
@@ -49,6 +49,10 @@ type Operation struct {
 	Rules []Rule `json:"rules,omitempty"`
 	// Approval is nil if no call needs one.
 	Approval *Approval `json:"approval,omitzero"`
+	// Remote is the name that an MCP server has for the tool. It takes the place of Method and Path.
+	Remote string `json:"remote,omitzero"`
+	// RemoteDigests is nil unless the operation was imported from an MCP server.
+	RemoteDigests *RemoteDigests `json:"remote_digests,omitzero"`
 }
 
 // EveryArgument stands for all of an operation's arguments in an audit list.

@@ -29,6 +29,9 @@ func (c *Contract) PublishesHeaders() bool {
 	if len(c.Operation.Result.Headers) > 0 {
 		return true
 	}
+	if c.Service.IsMCP() {
+		return false
+	}
 	mayCreate := c.Effect() == Write || DefaultEffect(c.Operation.Method) == Write
 	return mayCreate && c.Operation.Result.Fields == nil
 }

@@ -54,6 +54,16 @@ func (r *Result) Slices() bool {
 	return r.Page != nil && r.Page.Style == PageSlice
 }
 
+// ReadsJSON reports whether any of the rules has to read the reply as JSON.
+func (r *Result) ReadsJSON() bool {
+	return r.FailsByBody() || r.Fields != nil || r.Records != nil || r.Schema != nil || r.Lookup || r.Fresh != nil
+}
+
+// FailsByBody reports whether FailsIf names a place in the body.
+func (r *Result) FailsByBody() bool {
+	return r.FailsIf != nil && r.FailsIf.At != nil
+}
+
 // CutMarker is the format of what follows a string that MaxText has cut. It takes the number of
 // characters that were left out.
 const CutMarker = "… [characters cut: %d]"

@@ -31,8 +31,8 @@ func Tree(t testing.TB, text string) *jsontree.Value {
 }
 
 // Source returns a document of one operation, from the members of a YAML flow mapping such as
-// `method: POST, path: /cases`. The members service, version, base_url, auth and tls go to the
-// service, and all others to the operation. Any that is required and missing is made up.
+// `method: POST, path: /cases`. The members service, version, base_url, protocol, auth and tls go to
+// the service, and all others to the operation. Any that is required and missing is made up.
 func Source(t testing.TB, members string) *jsontree.Value {
 	t.Helper()
 	document := Tree(t, smallestDocument)
@@ -40,6 +40,11 @@ func Source(t testing.TB, members string) *jsontree.Value {
 
 	for key, value := range Tree(t, "{"+members+"}").Members() {
 		switch key {
+		case "protocol":
+			document.Set(key, value)
+			operation.Delete("method")
+			operation.Delete("path")
+			operation.Set("remote", jsontree.NewString("remote-tool"))
 		case "service", "version", "base_url", "auth", "tls":
 			document.Set(key, value)
 		default:

@@ -40,6 +40,9 @@ func (w *world) prepareChanges() []consoleChange {
 		{path: "/services/notes/old/delete"},
 		{path: "/keys/new", form: url.Values{"user": {"u2"}, "form_id": {"2"}}},
 		{path: "/keys/" + keyID + "/revoke"},
+		{path: "/new-toolset", form: url.Values{"name": {"team"}, "tools": {"notes_*"}}},
+		{path: "/toolsets/team", form: url.Values{"tools": {"notes_get"}}},
+		{path: "/toolsets/team/remove"},
 		{path: "/hosts", form: url.Values{"host": {"api.example"}}},
 		{path: "/hosts/remove", form: url.Values{"subject": {"api.example"}}},
 	}

@@ -42,7 +42,7 @@ func (c *consoleUser) inspect(name string) {
 // inspectSections inspects the first page of each section.
 func (c *consoleUser) inspectSections(state string) {
 	c.Helper()
-	sections := []string{"", "services", "tools", "bench", "approvals", "calls", "events", "keys", "hosts"}
+	sections := []string{"", "services", "tools", "toolsets", "bench", "approvals", "calls", "events", "keys", "hosts"}
 	for _, section := range sections {
 		c.open("/" + section)
 		c.inspect(state + "-" + cmp.Or(section, "overview"))
@@ -64,7 +64,7 @@ func TestConsoleLooksWhenEmpty(t *testing.T) {
 	c.follow("Sign in")
 
 	c.inspectSections("empty")
-	for _, path := range []string{"upload", "tools/map", "keys/new"} {
+	for _, path := range []string{"upload", "tools/map", "new-toolset", "keys/new"} {
 		c.open("/" + path)
 		c.inspect("empty-" + strings.ReplaceAll(path, "/", "-"))
 	}
@@ -92,7 +92,23 @@ func TestConsoleLooksWithManyTools(t *testing.T) {
 	w.key(`{"user":"team","admin":true,"scope":{"services":["notes"]},"expires_at":"2099-01-01T00:00:00Z"}`)
 	w.admin(200, "POST /tools/bulk00_op001/disable", "")
 
+	w.admin(200, "PUT /toolsets/"+longest+longest, `{"tools":["bulk*"],"search":true}`)
+	w.serveCRM(stateless)
+	w.publish(crmFile)
+
 	c := w.signedInBrowser()
+	c.open("/new-toolset")
+	c.Fill("Name", "support")
+	c.Fill("Tools", "notes_* crm_*")
+	c.Fill("Instructions", "Read a case before you add a note.")
+	c.follow("Make the toolset")
+	c.sees("notes_add", "/mcp/support")
+	c.inspect("full-toolset")
+	c.open("/toolsets/" + longest + longest)
+	c.inspect("full-toolset-large")
+	c.open("/services/crm/1")
+	c.inspect("full-review-mcp")
+
 	c.inspectSections("full")
 	c.open("/services/notes")
 	c.inspect("full-service")

@@ -33,6 +33,9 @@ type issuer struct {
 	// usedPKCE is whether the client sent a code verifier for the last token that it got.
 	usedPKCE atomic.Bool
 
+	// bindsToResource makes a token's audience the resource that its client asked for, as RFC 8707 has it.
+	bindsToResource atomic.Bool
+
 	// down holds a string. Unless that is empty, requests fail if their path contains it.
 	down atomic.Value
 }
@@ -82,9 +85,13 @@ func (iss *issuer) middleware(next http.Handler) http.Handler {
 		if r.URL.Path == mockoidc.TokenEndpoint && reply.Code == http.StatusOK {
 			iss.usedPKCE.Store(r.FormValue("code_verifier") != "")
 			reply.Body.Reset()
+			changes := jwt.MapClaims{}
+			if iss.bindsToResource.Load() {
+				changes["aud"] = r.FormValue("resource")
+			}
 			_ = json.NewEncoder(reply.Body).Encode(map[string]string{
 				"token_type":   "Bearer",
-				"access_token": iss.token(nil),
+				"access_token": iss.token(changes),
 			})
 		}
 

@@ -57,6 +57,8 @@ func TestPoliciesGrantNothingUnused(t *testing.T) {
 	w.admin(200, "DELETE /keys/"+admin.at("/id").Str(), "")
 	w.admin(200, "DELETE "+w.draft(service("s", "1", "get GET /x")), "")
 	w.admin(200, "DELETE /tools/tasks_get", "")
+	w.admin(200, "PUT /toolsets/team", `{"tools":["*"]}`)
+	w.admin(200, "DELETE /toolsets/team", "")
 	w.admin(200, "DELETE /hosts/"+w.up.host, "")
 	w.visit(rootToken).submit(303, "/signout", nil)
 

@@ -32,8 +32,14 @@ func (w *world) connect(grant string) *session {
 // connectTo opens a session with one instance.
 func (w *world) connectTo(instance int, token, revision string) *session {
 	w.Helper()
+	return w.connectAt(w.urls[instance]+"/mcp", token, revision)
+}
+
+// connectAt opens a session with an endpoint.
+func (w *world) connectAt(endpoint, token, revision string) *session {
+	w.Helper()
 	transport := &mcp.StreamableClientTransport{
-		Endpoint:   w.urls[instance] + "/mcp",
+		Endpoint:   endpoint,
 		HTTPClient: &http.Client{Transport: bearer(token)},
 	}
 	return w.dial(transport, revision)

@@ -50,7 +50,7 @@ var (
 
 var (
 	recordPartitions = []string{"call#0", "call#f"}
-	otherPartitions  = []string{"host", "key", "tool", "outline#d", "contract#d#get", "unheard-of"}
+	otherPartitions  = []string{"host", "key", "tool", "toolset", "outline#d", "contract#d#get", "unheard-of"}
 )
 
 var abilities = []ability{

@@ -65,10 +65,10 @@ var (
 		file:   "bin/aws-lambda-rie",
 	}
 
-	// Node runs the conformance suite.
+	// Node runs the conformance suite and server-everything.
 	Node = Tool{
 		Name:   "Node",
-		UsedBy: "the MCP conformance suite",
+		UsedBy: "the MCP conformance suite and server-everything",
 		file:   "conda/bin/node",
 	}
 
@@ -77,6 +77,13 @@ var (
 		Name:   "the conformance suite",
 		UsedBy: "the MCP conformance checks",
 		file:   "npm/node_modules/.bin/conformance",
+	}
+
+	// Everything is the MCP project's sample server, which the tests use as an upstream that we did not write.
+	Everything = Tool{
+		Name:   "server-everything",
+		UsedBy: "the test on a real MCP server",
+		file:   "npm/node_modules/@modelcontextprotocol/server-everything/dist/index.js",
 	}
 
 	// Gitea is a Git forge, which the tests use as a real service with its own OpenAPI file.

@@ -9,7 +9,9 @@ import (
 )
 
 func main() {
-	tools := []rig.Tool{rig.Moto, rig.Emulator, rig.Conformance, rig.Gitea, rig.Chromium, rig.Axe, rig.Released}
+	tools := []rig.Tool{
+		rig.Moto, rig.Emulator, rig.Conformance, rig.Everything, rig.Gitea, rig.Chromium, rig.Axe, rig.Released,
+	}
 	for _, tool := range tools {
 		if !tool.Installed() {
 			fmt.Printf("Skipped %s: %s\n", tool.UsedBy, tool.Absence())

@@ -68,7 +68,7 @@ func New(settings *app.Settings, backends app.Backends) *Path {
 			Catalog:   cat,
 			Approvals: approvals,
 			Quota:     &quota.Limiter{Table: backends.Calls, PerMinute: settings.PerMinute},
-			Upstream:  &upstream.HTTP{Credentials: credentials},
+			Upstream:  upstream.New(credentials),
 			Records:   &audit.Records{Table: backends.Calls, Retention: settings.Retention},
 			Reporter:  &audit.Reporter{Log: backends.Log, Function: backends.Function},
 			Finder:    search.NewFinder(),

@@ -63,6 +63,17 @@ func FromReply(c *contract.Compiled, reply LiveReply) (*Contract, error) {
 	return derived, nil
 }
 
+// FromShape derives the rules for an operation whose arguments must stay as they are.
+func FromShape(c *contract.Compiled, reply *Shape) *Contract {
+	return Result(&Operation{
+		Description:    c.Operation.Purpose,
+		IsWrite:        c.Effect() == contract.Write,
+		Arguments:      argumentsOf(c),
+		Reply:          reply,
+		KeepsArguments: true,
+	})
+}
+
 // failureError says that a failure gives no fields, and where it has its message. shape may be nil.
 func failureError(what string, shape *Shape) error {
 	message := what + ", and only a success shows which fields there are"

@@ -22,6 +22,7 @@ var fieldValues = map[string]string{
 	"/title":    "[One, Two]",
 	"/owner":    "[one, two]",
 	"/base_url": "['https://api.example.com', 'https://api.example.com/v2']",
+	"/protocol": "[mcp, other]",
 	"/roles":    "[[a], [b]]",
 	"/audit":    "[[a], ['*']]",
 
@@ -61,6 +62,12 @@ var fieldValues = map[string]string{
 	"/operations/0/audit":        "[[a], ['*']]",
 	"/operations/0/body_type":    "[application/json, text/plain]",
 	"/operations/0/input_schema": "[{properties: {a: {}}}, {properties: {a: {maximum: 1}}}]",
+
+	"/operations/0/remote":                       "[one, two]",
+	"/operations/0/remote_digests/description":   "[one, two]",
+	"/operations/0/remote_digests/input_schema":  "[one, two]",
+	"/operations/0/remote_digests/output_schema": "[one, two]",
+	"/operations/0/remote_digests/annotations":   "[one, two]",
 
 	"/operations/0/inject/0/from":   "[user, tenant]",
 	"/operations/0/inject/0/value":  "[1, 2]",
@@ -158,7 +165,7 @@ func fileFields(root, node *jsontree.Value, place string) []fileField {
 		fields = append(fields, fileFields(root, members, place+"/a")...)
 	}
 	// This is auth as one credential. TestEveryFieldOfAListIsReported has it as a list.
-	if single := schema.Keyword(root, node, "else"); single != nil {
+	if single := schema.Keyword(root, node, "else"); single != nil && place == "/auth" {
 		fields = append(fields, fileFields(root, single, place)...)
 	}
 	for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {

@@ -109,7 +109,7 @@ func additions(old, next *contract.Contract) []Change {
 	switch {
 	case old == nil:
 		r.add(finding.Pair{Next: jsontree.From(op)}, widens,
-			"a new %s: %s %s%s", readOrWrite(next), op.Method, op.Path, describeSafeguards(op))
+			"a new %s: %s%s", readOrWrite(next), op.Route(), describeSafeguards(op))
 	case op.Tool != "" && op.Tool != old.Operation.Tool:
 		r.add(toolsOf(old, next), widens, "a new tool for this %s: %s", readOrWrite(next), op.Tool)
 	}

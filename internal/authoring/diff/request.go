@@ -10,12 +10,18 @@ import (
 // The rules in this file concern where and how a request goes. To change that widens, as the upstream is asked for
 // something that no review has seen. Whether it also breaks is left to refusals.go and names.go.
 
-// compareRoutes compares the method or the path.
+// compareRoutes compares the method, the path or the name of an MCP server's tool.
 func (d *operationDiff) compareRoutes(at finding.Pair) {
-	old := &d.old.Operation
-	next := &d.next.Operation
 	if at.Differs() {
-		d.add(at, widens, "%s %s becomes %s %s", old.Method, old.Path, next.Method, next.Path)
+		d.add(at, widens, "%s becomes %s", d.old.Operation.Route(), d.next.Operation.Route())
+	}
+}
+
+func (d *operationDiff) compareRemoteDigests(at finding.Pair) {
+	for _, part := range at.Members() {
+		if part.Differs() {
+			d.add(part, neither, "it was imported with another %s at the server", part.Name())
+		}
 	}
 }
 

@@ -51,6 +51,7 @@ func (d *serviceDiff) compare() []Change {
 		"title":    d.always(neither),
 		"owner":    d.always(neither),
 		"base_url": d.compareBaseURLs,
+		"protocol": d.always(widens),
 		"auth":     d.compareAuths,
 		"tls":      d.compareTLS,
 		"roles":    d.compareInherited,
@@ -87,7 +88,11 @@ func (d *serviceDiff) compareNames(at finding.Pair) {
 }
 
 func (d *serviceDiff) compareBaseURLs(at finding.Pair) {
-	if strings.TrimRight(d.old.BaseURL, "/") != strings.TrimRight(d.next.BaseURL, "/") {
+	differs := strings.TrimRight(d.old.BaseURL, "/") != strings.TrimRight(d.next.BaseURL, "/")
+	if d.next.IsMCP() {
+		differs = at.Differs() // No path follows, so a slash at the end is sent.
+	}
+	if differs {
 		d.add(at, widens, "base_url becomes %s", d.next.BaseURL)
 	}
 }

@@ -17,7 +17,10 @@ func (r *Report) checkDefaults(c *contract.Compiled, opAt jsontree.Pointer) {
 		if param.In != contract.InBody && param.In != contract.InWholeBody {
 			continue
 		}
-		r.warnOfUnsentDefaults(root, root, argument, opAt.Child("input_schema"))
+		// An MCP server has written these defaults, and applies them itself.
+		if !c.Service.IsMCP() {
+			r.warnOfUnsentDefaults(root, root, argument, opAt.Child("input_schema"))
+		}
 
 		value := c.Keyword(argument, "default")
 		if !value.IsNull() {

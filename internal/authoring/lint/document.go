@@ -24,6 +24,9 @@ func (r *Report) checkService(service *contract.Service) {
 
 	r.checkBaseURL(service.BaseURL, jsontree.Pointer{"base_url"})
 	r.checkTLS(service)
+	if service.IsMCP() {
+		r.checkMCPService(service)
+	}
 	r.reviewConstants(service.Inject, jsontree.Pointer{"inject"})
 }
 
@@ -97,7 +100,12 @@ func (r *Report) checkOperation(c *contract.Contract, opAt jsontree.Pointer) {
 		return
 	}
 
-	r.checkEffect(&c.Operation, opAt.Child("effect"))
+	if !r.checkProtocol(c, opAt) {
+		return
+	}
+	if !c.Service.IsMCP() {
+		r.checkEffect(&c.Operation, opAt.Child("effect"))
+	}
 	saysDestructive := c.Operation.Destructive != nil && *c.Operation.Destructive
 	if saysDestructive && c.Effect() == contract.ReadOnly {
 		r.fault(opAt.Child("destructive"), "a read cannot be destructive: say effect: write")

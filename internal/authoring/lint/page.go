@@ -99,18 +99,13 @@ func isNullType(name string) bool {
 	return name == "null"
 }
 
-// ruleUse says whether a document sets the rule of some name.
-type ruleUse struct {
-	name  string
-	isSet bool
-}
-
 // checkRulesBesideSlice refuses the rules that a slice would ignore. at is the place of the result.
 func (r *Report) checkRulesBesideSlice(c *contract.Compiled, at jsontree.Pointer) {
 	result := &c.Operation.Result
 	page := result.Page
 
-	for _, rule := range []ruleUse{
+	const isForUpstream = "is for an upstream that pages: drop it, as max_records and max_bytes say where a slice ends"
+	r.refuseUses(at.Child("page"), isForUpstream, []ruleUse{
 		{name: "limit_argument", isSet: page.LimitArgument != ""},
 		{name: "next", isSet: page.Next != ""},
 		{name: "next_header", isSet: page.NextHeader != ""},
@@ -118,28 +113,19 @@ func (r *Report) checkRulesBesideSlice(c *contract.Compiled, at jsontree.Pointer
 		{name: "pages", isSet: page.Pages != ""},
 		{name: "more", isSet: page.More != ""},
 		{name: "last", isSet: page.Last != nil},
-	} {
-		if rule.isSet {
-			r.fault(at.Child("page", rule.name), "is for an upstream that pages: "+
-				"drop it, as max_records and max_bytes say where a slice ends")
-		}
-	}
+	})
 	if result.Records != nil {
 		return
 	}
 
-	for _, rule := range []ruleUse{
+	const isForLists = `does not apply to slices of a text: drop it, or add records to slice a list ("" is the root)`
+	r.refuseUses(at, isForLists, []ruleUse{
 		{name: "fields", isSet: result.Fields != nil},
 		{name: "schema", isSet: result.Schema != nil},
 		{name: "fresh", isSet: result.Fresh != nil},
-		{name: "fails_if", isSet: result.FailsIf != nil && result.FailsIf.At != nil},
+		{name: "fails_if", isSet: result.FailsByBody()},
 		{name: "max_text", isSet: result.MaxText > 0},
-	} {
-		if rule.isSet {
-			r.fault(at.Child(rule.name), "does not apply to slices of a text: "+
-				`drop it, or add records to slice a list ("" is the root)`)
-		}
-	}
+	})
 	if c.MaxBytes() < utf8.UTFMax {
 		r.fault(at.Child("max_bytes"), "must be at least %d, so that a slice can hold any character", utf8.UTFMax)
 	}

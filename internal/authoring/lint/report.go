@@ -34,3 +34,21 @@ func (r *Report) fault(at jsontree.Pointer, format string, args ...any) {
 func (r *Report) warn(at jsontree.Pointer, format string, args ...any) {
 	r.Warnings = append(r.Warnings, contract.Finding{Place: at.String(), Message: fmt.Sprintf(format, args...)})
 }
+
+// ruleUse says whether a document sets the rule of some name.
+type ruleUse struct {
+	name  string
+	isSet bool
+}
+
+// refuseUses notes a fault at each of the rules that is set, and reports whether none is.
+func (r *Report) refuseUses(at jsontree.Pointer, message string, uses []ruleUse) bool {
+	noneIsSet := true
+	for _, use := range uses {
+		if use.isSet {
+			r.fault(at.Child(use.name), "%s", message)
+			noneIsSet = false
+		}
+	}
+	return noneIsSet
+}

@@ -38,6 +38,10 @@ func (b *Baseline) Close() {
 // Disagreements returns where a document relies on what the spec does not have, or lacks what the spec
 // requires. The document must have passed lint. What only the spec offers is no disagreement.
 func (b *Baseline) Disagreements(doc *contract.Document) ([]contract.Finding, error) {
+	if doc.IsMCP() {
+		return []contract.Finding{{Place: "/protocol", Message: "this is an MCP server's file: add --mcp"}}, nil
+	}
+
 	var findings []contract.Finding
 	for i := range doc.Operations {
 		reviewed, err := contract.Compile(doc.Contract(i))

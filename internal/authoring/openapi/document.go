@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/authoring/lint"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
@@ -25,11 +26,12 @@ type documentWriter struct {
 
 // document converts some operations. The result's document may have none.
 func (w documentWriter) document(ops []*operation) *Result {
-	result := &Result{Comments: docfile.Comments{}}
+	result := &Result{Draft: importing.Draft{Comments: docfile.Comments{}}}
 	operations := jsontree.NewArray()
 	for _, c := range w.convert(ops) {
 		if c.err != nil {
-			result.Skipped = append(result.Skipped, Skip{Operation: c.op.String(), Reason: c.err.Error()})
+			skip := importing.Skip{Operation: c.op.String(), Reason: c.err.Error()}
+			result.Skipped = append(result.Skipped, skip)
 			continue
 		}
 		operations.Items = append(operations.Items, c.written)

@@ -6,71 +6,39 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/authoring/lint"
 	"toolgate/internal/contract"
 )
 
-const (
-	// maxToolName leaves room for the prefix that clients add, within their limit of 64.
-	maxToolName = 48
-	// hashLength is how many hex digits tell apart the operations whose ids would clash.
-	hashLength = 6
-	// maxArgumentStem leaves room for a suffix, within the clients' limit of 64.
-	maxArgumentStem = 48
-)
+// maxArgumentStem leaves room for a suffix, within the clients' limit of 64.
+const maxArgumentStem = 48
 
 var (
-	// wordBreak matches the two sides of a break in camel case: the tH in getHTTP, or the PSta in
-	// HTTPStatus. The second needs two small letters, so that IDs stays one word.
-	wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
-
-	notInID           = regexp.MustCompile(`[^a-z0-9]+`)
 	notInArgumentName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 	// comparisonWords keeps apart the parameters that differ only in a sign, such as date< and date>.
 	comparisonWords = strings.NewReplacer("<=", "_lte", ">=", "_gte", "<", "_lt", ">", "_gt", "!", "_not")
 )
 
-// snakeCase turns getHTTPStatus into get_http_status, and bins/list into bins_list.
-func snakeCase(text string) string {
-	text = wordBreak.ReplaceAllString(text, "${1}${3}_${2}${4}")
-	text = notInID.ReplaceAllString(strings.ToLower(text), "_")
-	return strings.Trim(text, "_")
-}
-
 func (op *operation) toolName(service string) string {
 	return service + "_" + op.id
 }
 
-// nameOperations gives each operation its id. One that is too long or not unique ends in a hash of
-// the method and path. Unlike a counter, that does not depend on the spec's order.
-func nameOperations(all []*operation, service string) {
-	uses := map[string]int{}
-	for _, op := range all {
-		op.id = naturalID(op)
-		uses[op.id]++
-	}
-
-	maxLength := maxToolName - len(service) - len("_")
-	for _, op := range all {
-		if uses[op.id] > 1 || len(op.id) > maxLength {
-			op.id = hashedID(op, maxLength, uses)
-			uses[op.id]++
-		}
-	}
-}
-
-// naturalID makes an id from the operationId, or else from the method and path: GET /pets/{id} gives
+// nameOperations makes each id from the operationId, or else from the method and path: GET /pets/{id} gives
 // get_pets_by_id.
-func naturalID(op *operation) string {
-	id := cmp.Or(op.wordsOfID(), snakeCase(op.method+" "+op.route.words), "op")
-
-	if unicode.IsDigit(rune(id[0])) {
-		return "op_" + id
+func nameOperations(all []*operation, service string) {
+	var candidates []importing.Candidate
+	for _, op := range all {
+		candidates = append(candidates, importing.Candidate{
+			Words:  cmp.Or(op.wordsOfID(), importing.SnakeCase(op.method+" "+op.route.words)),
+			Source: op.method + " " + op.path,
+		})
 	}
-	return id
+	for i, id := range importing.IDs(service, candidates) {
+		all[i].id = id
+	}
 }
 
 var (
@@ -94,26 +62,11 @@ func (op *operation) wordsOfID() string {
 	}
 
 	withoutHashes := hexRun.ReplaceAllString(uuid.ReplaceAllString(id, " "), " ")
-	words := snakeCase(withoutHashes)
+	words := importing.SnakeCase(withoutHashes)
 	if withoutHashes != id && saysNothing.MatchString(words) {
 		return ""
 	}
 	return words
-}
-
-// hashedID returns the start of an operation's id and a hash, which together no operation uses yet.
-func hashedID(op *operation, maxLength int, uses map[string]int) string {
-	stem := truncate(op.id, maxLength-len("_")-hashLength)
-	stem = strings.TrimRight(stem, "_")
-
-	hashed := op.method + " " + op.path
-	for {
-		id := stem + "_" + contract.Digest([]byte(hashed))[:hashLength]
-		if uses[id] == 0 {
-			return id
-		}
-		hashed += "+"
-	}
 }
 
 // nameArguments gives each argument a distinct name that every client takes. The arguments whose

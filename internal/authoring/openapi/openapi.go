@@ -13,12 +13,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
-	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/base/jsontree"
-	"toolgate/internal/contract"
 )
 
 // Options says what to import, and as what.
@@ -44,31 +42,11 @@ type Options struct {
 	Contracts bool
 }
 
-// Result is the service document, with what its reviewer should know.
+// Result is what a spec gives.
 type Result struct {
-	Document *jsontree.Value
-	// Comments is for the reviewer who reads the document as YAML.
-	Comments docfile.Comments
+	importing.Draft
 	// Contracts says what Options.Contracts came to.
 	Contracts ContractFigures
-	// Imported counts the operations in the document.
-	Imported int
-	Skipped  []Skip
-	// Notes say what was left out, and what is left for the reviewer to do.
-	Notes []string
-	// Tools counts the operations that have a tool's name.
-	Tools int
-	// ListBytes is the size of those tools in the reply to tools/list.
-	ListBytes int
-	// TagHint names the spec's largest tags. It is the end of a sentence that suggests --tag.
-	TagHint string
-}
-
-// Skip is an operation that was chosen but cannot be imported.
-type Skip struct {
-	// Operation is the method and the path, and the operationId if there is one.
-	Operation string
-	Reason    string
 }
 
 // Import reads the spec at a location, which is a file's path, an http or https URL, or StandardInput.
@@ -120,16 +98,16 @@ func Import(location string, options Options) (*Result, error) {
 	}
 
 	result.Notes = append(notes, result.Notes...)
-	result.TagHint = tagHint(all)
+	result.ChooseFewer = "Choose fewer with --tag TAG, --only ID or --path PATH" + tagHint(all)
 	return result, nil
 }
 
 // skipsOf returns a Skip for each of the operations that is already known to be of no use.
-func skipsOf(ops []*operation) []Skip {
-	var skips []Skip
+func skipsOf(ops []*operation) []importing.Skip {
+	var skips []importing.Skip
 	for _, op := range ops {
 		if op.skipReason != nil {
-			skips = append(skips, Skip{Operation: op.String(), Reason: op.skipReason.Error()})
+			skips = append(skips, importing.Skip{Operation: op.String(), Reason: op.skipReason.Error()})
 		}
 	}
 	return skips
@@ -142,7 +120,7 @@ var ErrNothingToCall = errors.New("no operation that the gateway can call")
 const maxSkipsInError = 5
 
 // nothingToCall says why every operation was skipped.
-func nothingToCall(file string, skips []Skip) error {
+func nothingToCall(file string, skips []importing.Skip) error {
 	var reasons []string
 	onlyWebhooks := true
 	for _, skip := range skips {
@@ -162,38 +140,21 @@ func nothingToCall(file string, skips []Skip) error {
 // count adds an imported operation to the result's figures and notes.
 func (r *Result) count(converted *conversion) {
 	op := converted.op
-	r.Imported++
+	r.Count(converted.contract)
 	for _, part := range converted.in.leftOut {
 		r.Notes = append(r.Notes, fmt.Sprintf("%s: left out %s", op, part))
 	}
 	if converted.derived != nil {
 		r.countContract(op, converted.derived)
 	}
-
-	tool := converted.contract.Operation.Tool
-	if tool == "" {
-		return
-	}
-
-	// Only the size matters, so any digest will do. Definition fails only for an input schema whose
-	// root is not an object, and no imported one is like that.
-	definition, _ := converted.contract.Definition(tool, contract.Digest(nil), false)
-	r.Tools++
-	r.ListBytes += len(definition) + len(",")
 }
 
-const (
-	maxTitleLength   = 60
-	maxVersionLength = 32
-	defaultVersion   = "1"
-)
-
-var notInVersion = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+const maxTitleLength = 60
 
 // writeService returns the first fields of the service document, up to base_url.
 func (s *spec) writeService(options Options, baseURL string) *node {
 	info := s.root.Get("info")
-	version := cmp.Or(options.Version, usableVersion(scalarText(info.Get("version"))), defaultVersion)
+	version := cmp.Or(options.Version, importing.Version(scalarText(info.Get("version"))))
 	title := summarise(info.Get("title").Str(), maxTitleLength)
 
 	service := jsontree.NewObject()
@@ -204,11 +165,4 @@ func (s *spec) writeService(options Options, baseURL string) *node {
 	}
 	addString(service, "base_url", baseURL)
 	return service
-}
-
-// usableVersion turns a spec's version, which may be any text, into a valid one or into "".
-func usableVersion(text string) string {
-	version := notInVersion.ReplaceAllString(text, "-")
-	version = strings.Trim(version, "._-")
-	return truncate(version, maxVersionLength)
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/contract"
 )
 
@@ -108,7 +109,7 @@ func (s *spec) authsOf(schemes []string, usable usableSchemes, ops []*operation,
 func nameSecretsAfterSchemes(auths contract.Auths, schemes []string, service string) {
 	isTaken := map[string]bool{}
 	for i, scheme := range schemes {
-		stem := fmt.Sprintf("%s_%.*s", service, maxSchemeInSecret, cmp.Or(snakeCase(scheme), "key"))
+		stem := fmt.Sprintf("%s_%.*s", service, maxSchemeInSecret, cmp.Or(importing.SnakeCase(scheme), "key"))
 		name := stem
 		for number := 2; isTaken[name]; number++ {
 			name = stem + "_" + strconv.Itoa(number)

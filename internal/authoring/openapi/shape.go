@@ -173,3 +173,8 @@ func describesValue(schema *node) bool {
 		return schema.Get(keyword) != nil
 	})
 }
+
+// ShapeOfSchema returns what a JSON Schema that stands by itself says of a reply.
+func ShapeOfSchema(schema *jsontree.Value) *derive.Shape {
+	return newSpec(schema).shapeOf(schema)
+}

@@ -73,11 +73,26 @@ func openSpec(location string) (*spec, error) {
 		return nil, err
 	}
 
-	s := &spec{
+	s := newSpec(root)
+	s.isSwagger = root.Get("openapi") == nil
+	s.name = src.name
+	s.address = src.address
+	if src.isFile {
+		s.mainFile = filepath.Base(location)
+		s.folder, err = os.OpenRoot(filepath.Dir(location))
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.files = map[string]cached{s.mainFile: {value: root}}
+	return s, nil
+}
+
+// newSpec returns a spec that is no file.
+func newSpec(root *node) *spec {
+	return &spec{
 		root:      root,
-		isSwagger: root.Get("openapi") == nil,
-		name:      src.name,
-		address:   src.address,
+		files:     map[string]cached{"": {value: root}},
 		fileOf:    map[*node]string{},
 		targets:   map[reference]cached{},
 		flattened: map[*node]cached{},
@@ -88,15 +103,6 @@ func openSpec(location string) (*spec, error) {
 		withSubtypes:   map[familyUse]*node{},
 		shapes:         map[*node]*derive.Shape{},
 	}
-	if src.isFile {
-		s.mainFile = filepath.Base(location)
-		s.folder, err = os.OpenRoot(filepath.Dir(location))
-		if err != nil {
-			return nil, err
-		}
-	}
-	s.files = map[string]cached{s.mainFile: {value: root}}
-	return s, nil
 }
 
 func (s *spec) close() {

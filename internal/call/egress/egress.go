@@ -5,6 +5,7 @@ package egress
 import (
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -131,27 +132,48 @@ type Exchange struct {
 	Body   []byte
 }
 
+// ErrNeverConnected is wrapped by an error of Stream's where Exchange.NeverConnected would be true.
+var ErrNeverConnected = errors.New("no connection was made")
+
+// Stream sends a request, and returns the reply with its body unread. The caller must bound what it reads.
+func (c *Client) Stream(req *http.Request, options Options) (*http.Response, error) {
+	var watched progress
+	resp, err := c.roundTrip(req, options, &watched)
+	if err != nil && options.Once && !watched.connected.Load() {
+		return nil, fmt.Errorf("%w: %w", ErrNeverConnected, watched.explain(err))
+	}
+	if err != nil {
+		return nil, watched.explain(err)
+	}
+
+	// The body of a 101 is the connection itself, and reading it would ignore the deadline.
+	if resp.StatusCode < http.StatusOK {
+		_ = resp.Body.Close()
+		resp.Body = http.NoBody
+		resp.ContentLength = 0
+	}
+	return resp, nil
+}
+
 // Do sends a request and reads the whole reply, within the request's context. The exchange is
 // meaningful beside an error too.
 func (c *Client) Do(req *http.Request, options Options) (Exchange, error) {
-	var watched progress
-	resp, err := c.roundTrip(req, options, &watched)
+	resp, err := c.Stream(req, options)
 	if err != nil {
-		return Exchange{NeverConnected: options.Once && !watched.connected.Load()}, watched.explain(err)
+		return Exchange{NeverConnected: errors.Is(err, ErrNeverConnected)}, err
 	}
 	defer resp.Body.Close()
 
 	exchange := Exchange{Status: resp.StatusCode, Header: resp.Header}
-	// The body of a 101 is the connection itself, and reading it would ignore the deadline.
-	informational := resp.StatusCode < http.StatusOK
-	if informational || req.Method == http.MethodHead {
+	if req.Method == http.MethodHead {
 		return exchange, nil
 	}
-	exchange.Body, err = readBody(resp)
+	exchange.Body, err = ReadBody(resp)
 	return exchange, err
 }
 
-func readBody(resp *http.Response) ([]byte, error) {
+// ReadBody reads a whole reply, or gives ErrTooLarge.
+func ReadBody(resp *http.Response) ([]byte, error) {
 	if resp.ContentLength > contract.MaxReplyBytes {
 		return nil, ErrTooLarge
 	}

@@ -140,6 +140,7 @@ func (g *Gateway) execute(
 	if failure != nil {
 		return unsent(trace, clock.explain(failure))
 	}
+	defer request.Close(ctx, clock.latest)
 	if !needsApproval {
 		return g.send(clock, trace, p, request, record)
 	}

@@ -160,3 +160,5 @@ func (u *scriptedUpstream) Send(ctx context.Context) (upstream.Attempt, *toolerr
 	}
 	return u.attempt, u.sendFailure
 }
+
+func (*scriptedUpstream) Close(context.Context, time.Time) {}

@@ -109,12 +109,15 @@ func (b *builder) writeJSON() error {
 	if b.bareBody != nil {
 		return b.body.add(b.bareBody.String())
 	}
+	return b.body.add(b.fieldsAsObject().String())
+}
 
+func (b *builder) fieldsAsObject() *jsontree.Value {
 	object := jsontree.NewObject()
 	for _, f := range b.fields {
 		object.Add(f.param.Name, f.value)
 	}
-	return b.body.add(object.String())
+	return object
 }
 
 func (b *builder) writeMultipart() error {

@@ -18,6 +18,41 @@ import (
 
 // Build puts a plan's arguments and injected values on the wire. It adds no credential.
 func Build(ctx context.Context, p *plan.Plan) (*http.Request, *toolerr.Error) {
+	b, failure := fill(p)
+	if failure != nil {
+		return nil, failure
+	}
+
+	method := p.Contract().Operation.Method
+	req, err := http.NewRequestWithContext(ctx, method, b.url(), strings.NewReader(b.body.String()))
+	if err != nil {
+		// The error is left out, as it would quote the arguments.
+		return nil, toolerr.GatewayFailure("the contract makes no valid URL")
+	}
+	req.Header = b.header
+	return req, nil
+}
+
+// ToolCall is what a plan asks of an MCP server.
+type ToolCall struct {
+	// URL and Header hold the values that are injected there.
+	URL    string
+	Header http.Header
+	// Arguments is what would otherwise have been the body.
+	Arguments *jsontree.Value
+}
+
+// BuildToolCall is Build for an MCP server's operation.
+func BuildToolCall(p *plan.Plan) (*ToolCall, *toolerr.Error) {
+	b, failure := fill(p)
+	if failure != nil {
+		return nil, failure
+	}
+	return &ToolCall{URL: b.url(), Header: b.header, Arguments: b.fieldsAsObject()}, nil
+}
+
+// fill returns a builder that has every part of a plan's request.
+func fill(p *plan.Plan) (*builder, *toolerr.Error) {
 	b := newBuilder(p.Contract())
 
 	for name, value := range p.Arguments().Members() {
@@ -43,15 +78,7 @@ func Build(ctx context.Context, p *plan.Plan) (*http.Request, *toolerr.Error) {
 	if err := b.writeBody(); err != nil {
 		return nil, cannotBuild("body", err)
 	}
-
-	method := p.Contract().Operation.Method
-	req, err := http.NewRequestWithContext(ctx, method, b.url(), strings.NewReader(b.body.String()))
-	if err != nil {
-		// The error is left out, as it would quote the arguments.
-		return nil, toolerr.GatewayFailure("the contract makes no valid URL")
-	}
-	req.Header = b.header
-	return req, nil
+	return b, nil
 }
 
 func cannotBuild(part string, err error) *toolerr.Error {

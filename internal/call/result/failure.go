@@ -23,15 +23,10 @@ func failureInHeader(c *contract.Compiled, args *jsontree.Value, reply *Reply) *
 	return failureDespite(reply.Status, "result.fails_if", explanation(c, args, reply))
 }
 
-// failsByBody reports whether result.fails_if names a place in the body.
-func failsByBody(rules *contract.Result) bool {
-	return rules.FailsIf != nil && rules.FailsIf.At != nil
-}
-
 // failureInBody applies the forms of result.fails_if that name a place.
 func failureInBody(c *contract.Compiled, args *jsontree.Value, reply *Reply, body jsontext.Value) *toolerr.Error {
 	rules := &c.Operation.Result
-	if !failsByBody(rules) {
+	if !rules.FailsByBody() {
 		return nil
 	}
 

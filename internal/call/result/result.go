@@ -28,6 +28,8 @@ type Reply struct {
 	ReadAt time.Time
 	// Secrets holds the request's credential, which is hidden where the reply echoes it.
 	Secrets []string
+	// Tool takes the place of Body if an MCP server answered with a result or an error of its own.
+	Tool *ToolReply
 }
 
 // Result is a success, as the model may see it.
@@ -43,6 +45,8 @@ type Result struct {
 	Headers *jsontree.Value
 	// RecordVersion is the upstream's ETag.
 	RecordVersion string
+	// Others holds what else an MCP server's result has for the model.
+	Others []Item
 
 	// lacksRecords is whether the reply had null or nothing at result.records.
 	lacksRecords bool
@@ -56,6 +60,13 @@ const maxETagBytes = 256
 // Check returns what the model may see of a reply, or refuses all of it. args are the arguments
 // that the request was built from.
 func Check(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
+	if c.Service.IsMCP() {
+		return checkTool(c, args, reply)
+	}
+	return checkHTTP(c, args, reply)
+}
+
+func checkHTTP(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
 	if reply.Status == http.StatusNotFound && c.Operation.Result.Lookup {
 		return checkFinal(c, &Result{Data: []byte(contract.LookupMiss)})
 	}
@@ -97,7 +108,7 @@ func readSuccess(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Res
 	}
 
 	rules := &c.Operation.Result
-	expectJSON := needsJSON(rules)
+	expectJSON := rules.ReadsJSON()
 	if rules.Slices() && !expectJSON {
 		return sliceContent(c, args, reply)
 	}
@@ -122,14 +133,6 @@ func readSuccess(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Res
 		return nil, err
 	}
 	return checkFinal(c, res)
-}
-
-// needsJSON reports whether any of the rules has to read the reply as JSON.
-func needsJSON(rules *contract.Result) bool {
-	if failsByBody(rules) {
-		return true
-	}
-	return rules.Fields != nil || rules.Records != nil || rules.Schema != nil || rules.Lookup || rules.Fresh != nil
 }
 
 // emptySuccess returns the result of a 2xx reply with no body. It gives nothing away, so only a rule
@@ -166,7 +169,7 @@ func checkFinal(c *contract.Compiled, res *Result) (*Result, *toolerr.Error) {
 	}
 
 	// With a repeated key, the model could read another value than the one that a rule has checked.
-	if needsJSON(&c.Operation.Result) && !jsontext.Value(res.Data).IsValid() {
+	if c.Operation.Result.ReadsJSON() && !jsontext.Value(res.Data).IsValid() {
 		return nil, toolerr.Violation("the reply repeats a key")
 	}
 

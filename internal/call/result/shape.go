@@ -19,7 +19,7 @@ func shape(c *contract.Compiled, args *jsontree.Value, reply *Reply, text []byte
 	if !ok {
 		notJSON := toolerr.Violation("the reply is not JSON")
 		// If only the body can tell of a failure, the status alone does not show a success.
-		notJSON.DespiteStatus = failsByBody(&c.Operation.Result)
+		notJSON.DespiteStatus = c.Operation.Result.FailsByBody()
 		return nil, notJSON
 	}
 	if err := failureInBody(c, args, reply, body); err != nil {

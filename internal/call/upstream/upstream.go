@@ -1,6 +1,6 @@
 // Package upstream carries out a plan on the service behind a tool.
 //
-// Upstream is all that the gateway knows of how a service is reached. HTTP is its one implementation.
+// Upstream is all that the gateway knows of how a service is reached. HTTP and MCP implement it.
 package upstream
 
 import (
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"toolgate/internal/base/toolerr"
+	"toolgate/internal/call/credential"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/call/result"
 )
@@ -20,8 +21,8 @@ type Upstream interface {
 	// Check fails for a plan that no request can be made of. It does no I/O, so it suits a call that may not run yet.
 	Check(ctx context.Context, p *plan.Plan) *toolerr.Error
 
-	// Prepare turns a plan into a request that has its credential, and sends the service nothing. The
-	// context must have a deadline.
+	// Prepare turns a plan into a request that has its credential, and does nothing that has an effect on
+	// the service. The context must have a deadline. A request must be closed, whether it is sent or not.
 	Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error)
 }
 
@@ -33,6 +34,35 @@ type Request interface {
 	// It fails only if there is no whole reply; a reply that says no is still a reply. The attempt is
 	// meaningful beside a failure too.
 	Send(ctx context.Context) (Attempt, *toolerr.Error)
+
+	// Close ends what Prepare has begun, even if the context has ended. It returns by latest, unless that is the
+	// zero time.
+	Close(ctx context.Context, latest time.Time)
+}
+
+// New returns the Upstream that reaches each service by its own protocol.
+func New(credentials *credential.Provider) Upstream {
+	return byProtocol{http: &HTTP{Credentials: credentials}, mcp: NewMCP(credentials)}
+}
+
+type byProtocol struct {
+	http Upstream
+	mcp  Upstream
+}
+
+func (b byProtocol) of(p *plan.Plan) Upstream {
+	if p.Contract().Service.IsMCP() {
+		return b.mcp
+	}
+	return b.http
+}
+
+func (b byProtocol) Check(ctx context.Context, p *plan.Plan) *toolerr.Error {
+	return b.of(p).Check(ctx, p)
+}
+
+func (b byProtocol) Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error) {
+	return b.of(p).Prepare(ctx, p, trace)
 }
 
 // Trace ties a request to its call.
@@ -64,13 +94,3 @@ const (
 	// Answered means that a reply began, although it may have been cut short.
 	Answered
 )
-
-// Unreachable is the failure of a call whose service cannot or may not be reached. It keeps the reason
-// from the model, since that tells of the network behind the gateway.
-func Unreachable(reason string) *toolerr.Error {
-	return &toolerr.Error{
-		Code:    toolerr.UpstreamError,
-		Reason:  reason,
-		Message: "the gateway cannot or may not reach the service. Tell the gateway's administrator.",
-	}
-}

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/authoring/lint"
 	"toolgate/internal/authoring/openapi"
 	"toolgate/internal/base/printable"
@@ -15,21 +17,34 @@ import (
 
 const specHelp = "SPEC is a file, an http or https URL, or - for standard input."
 
+// importFlags is the flags of `import`.
+type importFlags struct {
+	openapi.Options
+	mcp mcpFlags
+	// output is "" for standard output.
+	output   string
+	onlyList bool
+}
+
 func (c *cli) importCommand() *cobra.Command {
-	var options openapi.Options
-	var output string
-	var onlyList bool
+	var options importFlags
 	cmd := &cobra.Command{
 		Use:   "import SPEC --service ID",
-		Short: "Turn an OpenAPI file into a service file",
-		Long:  "Turn an OpenAPI file into a service file.\n\n" + specHelp,
+		Short: "Turn an OpenAPI file, or an MCP server's tools, into a service file",
+		Long:  "Turn an OpenAPI file, or an MCP server's tools, into a service file.\n\n" + specHelp,
 		Args:  exactArgs(1),
-		RunE: c.run(func(_ context.Context, args []string) error {
+		RunE: c.run(func(ctx context.Context, args []string) error {
 			endOnSignal()
-			if onlyList {
-				return c.listOperations(args[0], options)
+			switch err := options.check(); {
+			case err != nil:
+				return err
+			case options.mcp.isMCP:
+				return c.importMCP(ctx, args[0], options)
+			case options.onlyList:
+				return c.listOperations(args[0], options.Options)
+			default:
+				return c.importSpec(args[0], options.output, options.Options)
 			}
-			return c.importSpec(args[0], output, options)
 		}),
 	}
 
@@ -43,26 +58,29 @@ func (c *cli) importCommand() *cobra.Command {
 		"only operations on this path, such as '/pets*'; repeat for more")
 	flags.StringVar(&options.Auth, "auth", "",
 		"the security scheme to use, with any that it requires (default: a common one, in a header if possible)")
-	flags.BoolVar(&onlyList, "list", false, "print the operations and write nothing; needs no --service")
+	flags.BoolVar(&options.onlyList, "list", false, "print the operations and write nothing; needs no --service")
 	flags.BoolVar(&options.Writes, "writes", false, "give writes a tool's name too")
 	flags.BoolVar(&options.Contracts, "contracts", false, "also derive each operation's fields, pages and limits")
-	flags.StringVarP(&output, "output", "o", "", "the file to write (default: standard output)")
+	flags.StringVarP(&options.output, "output", "o", "", "the file to write (default: standard output)")
+	addMCPFlags(cmd, &options.mcp)
 	return cmd
 }
 
-var errBadService = usagef("--service takes at most 32 of a-z, 0-9 and _, starting with a letter")
+func (f importFlags) check() error {
+	switch {
+	case f.Service == "" && !f.onlyList:
+		return usagef("--service is required, unless --list is given")
+	case f.Service != "" && !contract.ValidService(f.Service):
+		return usagef("--service takes at most 32 of a-z, 0-9 and _, starting with a letter")
+	case f.Version != "" && !f.onlyList && !contract.ValidVersion(f.Version):
+		return usagef("--version takes at most 32 letters, digits, dots, _ and -, starting with a letter or digit")
+	default:
+		return f.mcp.check()
+	}
+}
 
 // importSpec writes to the file output, or to standard output if that is "".
 func (c *cli) importSpec(spec, output string, options openapi.Options) error {
-	if options.Service == "" {
-		return usagef("--service is required, unless --list is given")
-	}
-	if !contract.ValidService(options.Service) {
-		return errBadService
-	}
-	if options.Version != "" && !contract.ValidVersion(options.Version) {
-		return usagef("--version takes at most 32 letters, digits, dots, _ and -, starting with a letter or digit")
-	}
 	if isSameFile(spec, output) {
 		return usagef("-o names the OpenAPI file itself")
 	}
@@ -71,12 +89,17 @@ func (c *cli) importSpec(spec, output string, options openapi.Options) error {
 	if err != nil {
 		return err
 	}
+	return c.deliverImport(&imported.Draft, output, describeContracts(imported, options))
+}
+
+// deliverImport writes a draft, and tells its reviewer of it. aboutResults says what the model may see.
+func (c *cli) deliverImport(imported *importing.Draft, output, aboutResults string) error {
 	written, err := c.writeImport(imported, output)
 	if err != nil {
 		return err
 	}
 	c.summarizeImport(imported)
-	c.summarizeContracts(imported, options)
+	c.warnf("%s", aboutResults)
 	c.adviseAfterImport(imported, written, output)
 	return nil
 }
@@ -91,7 +114,7 @@ func (c *cli) importsAsJSON(output string) bool {
 	return c.asJSON || docfile.IsJSONName(output)
 }
 
-func (c *cli) encodeImport(imported *openapi.Result, output string) ([]byte, error) {
+func (c *cli) encodeImport(imported *importing.Draft, output string) ([]byte, error) {
 	if c.importsAsJSON(output) {
 		return docfile.JSON(imported.Document)
 	}
@@ -99,7 +122,7 @@ func (c *cli) encodeImport(imported *openapi.Result, output string) ([]byte, err
 }
 
 // writeImport writes the service file, and returns its content.
-func (c *cli) writeImport(imported *openapi.Result, output string) ([]byte, error) {
+func (c *cli) writeImport(imported *importing.Draft, output string) ([]byte, error) {
 	data, err := c.encodeImport(imported, output)
 	if err != nil {
 		return nil, err
@@ -113,7 +136,7 @@ func (c *cli) writeImport(imported *openapi.Result, output string) ([]byte, erro
 }
 
 // summarizeImport prints on standard error, since standard output may be the file.
-func (c *cli) summarizeImport(imported *openapi.Result) {
+func (c *cli) summarizeImport(imported *importing.Draft) {
 	for _, skip := range imported.Skipped {
 		c.warnf("skipped %s: %s", skip.Operation, skip.Reason)
 	}
@@ -131,13 +154,12 @@ func (c *cli) summarizeImport(imported *openapi.Result) {
 	}
 }
 
-func (c *cli) summarizeContracts(imported *openapi.Result, options openapi.Options) {
+func describeContracts(imported *openapi.Result, options openapi.Options) string {
 	if !options.Contracts {
-		c.warnf("Every reply passes whole. Add --contracts to derive fields and pages from the spec.")
-		return
+		return "Every reply passes whole. Add --contracts to derive fields and pages from the spec."
 	}
 	figures := imported.Contracts
-	c.warnf("Operations with fields: %d. Lists: %d, of which %d are paged. Fields left out as secrets: %d.",
+	return fmt.Sprintf("Operations with fields: %d. Lists: %d, of which %d are paged. Fields left out as secrets: %d.",
 		figures.WithFields, figures.Lists, figures.Paged, figures.Secrets)
 }
 
@@ -150,8 +172,8 @@ func kibRoundedUp(bytes int) int {
 const manyTools = 100
 
 // adviseAfterImport says what to do next.
-func (c *cli) adviseAfterImport(imported *openapi.Result, written []byte, output string) {
-	chooseFewer := "Choose fewer with --tag TAG, --only ID or --path PATH" + imported.TagHint
+func (c *cli) adviseAfterImport(imported *importing.Draft, written []byte, output string) {
+	chooseFewer := imported.ChooseFewer
 	tooLarge := lint.CheckSize(imported.Document.Append(nil), imported.Imported)
 
 	switch {

@@ -125,19 +125,27 @@ func (c *cli) warnOf(findings []fileFinding) {
 
 func (c *cli) lintCommand() *cobra.Command {
 	var spec string
+	var mcp mcpFlags
 	cmd := &cobra.Command{
 		Use:   "lint PATH...",
 		Short: "Check service files, or folders of them, with no gateway",
 		Args:  cobra.RangeArgs(1, maxFiles),
 	}
 	variables := addVariablesFlag(cmd)
-	cmd.RunE = c.run(func(_ context.Context, paths []string) error {
-		if cmd.Flags().Changed("against") {
+	cmd.RunE = c.run(func(ctx context.Context, paths []string) error {
+		switch err := mcp.check(); {
+		case err != nil:
+			return err
+		case mcp.isMCP:
+			return c.lintAgainstServer(ctx, paths, variables, spec, mcp.headers)
+		case cmd.Flags().Changed("against"):
 			return c.lintAgainst(paths, variables, spec)
+		default:
+			return c.lint(paths, variables, nil)
 		}
-		return c.lint(paths, variables, nil)
 	})
 	cmd.Flags().StringVar(&spec, "against", "", "also compare with the OpenAPI file `SPEC`. "+specHelp)
+	addMCPFlags(cmd, &mcp)
 	return cmd
 }
 
@@ -155,8 +163,34 @@ func (c *cli) lintAgainst(paths []string, variables docfile.Variables, spec stri
 	return c.lint(paths, variables, baseline)
 }
 
+func (c *cli) lintAgainstServer(
+	ctx context.Context,
+	paths []string,
+	variables docfile.Variables,
+	location string,
+	headers []string,
+) error {
+	if location == "" {
+		return usagef("--mcp needs --against URL")
+	}
+	source, err := newMCPSource(location, headers)
+	if err != nil {
+		return err
+	}
+	server, err := source.read(ctx)
+	if err != nil {
+		return err
+	}
+	return c.lint(paths, variables, server)
+}
+
+// baseline is what a service's owner says of it today: a spec, or an MCP server's list.
+type baseline interface {
+	Disagreements(doc *contract.Document) ([]contract.Finding, error)
+}
+
 // lint checks files, and compares those that pass with the baseline unless that is nil.
-func (c *cli) lint(paths []string, variables docfile.Variables, baseline *openapi.Baseline) error {
+func (c *cli) lint(paths []string, variables docfile.Variables, baseline baseline) error {
 	files, err := findFiles(paths)
 	if err != nil {
 		return err

@@ -97,16 +97,23 @@ func (c *cli) sayTried(tried *wire.TryResult) {
 		return
 	}
 
-	if tried.MediaType == "" {
-		c.printLines(tried.Text)
-	} else {
-		c.sayf("(%d bytes of %s; --json prints them)", len(tried.Data), tried.MediaType)
-	}
+	c.sayItem(wire.TryItem{Text: tried.Text, MediaType: tried.MediaType, Data: tried.Data})
 	c.sayf("trace_id: %s", tried.TraceID)
+	for _, item := range tried.Others {
+		c.sayItem(item)
+	}
 	if tried.NextPage != nil {
 		c.sayf("next_page: %s", tried.NextPage)
 	}
 	if tried.Headers != nil {
 		c.sayf("headers: %s", tried.Headers)
+	}
+}
+
+func (c *cli) sayItem(item wire.TryItem) {
+	if item.MediaType == "" {
+		c.printLines(item.Text)
+	} else {
+		c.sayf("(%d bytes of %s; --json prints them)", len(item.Data), item.MediaType)
 	}
 }

@@ -31,7 +31,12 @@ const maxRemarks = 10
 func (v *benchView) describe(outcome *gateway.Outcome, arguments *jsontree.Value) *trialResult {
 	described := &trialResult{Record: outcome.Record, Text: indented(outcome.TrialText()), Success: outcome.Result}
 	if outcome.Result != nil && outcome.Result.MediaType != "" {
-		described.Text = "(" + words.Count(len(outcome.Result.Data), "byte") + " of " + outcome.Result.MediaType + ")"
+		described.Text = describeItem(result.Item{Data: outcome.Result.Data, MediaType: outcome.Result.MediaType})
+	}
+	if outcome.Result != nil {
+		for _, item := range outcome.Result.Others {
+			described.Text += "\n\n" + describeItem(item)
+		}
 	}
 
 	if outcome.Result != nil && outcome.Result.NextPage.Is(jsontree.Object) {
@@ -54,4 +59,11 @@ func (v *benchView) describe(outcome *gateway.Outcome, arguments *jsontree.Value
 		}
 	}
 	return described
+}
+
+func describeItem(item result.Item) string {
+	if item.MediaType == "" {
+		return string(item.Data)
+	}
+	return "(" + words.Count(len(item.Data), "byte") + " of " + item.MediaType + ")"
 }

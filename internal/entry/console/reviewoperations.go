@@ -132,7 +132,7 @@ func findOperations(query url.Values, doc *contract.Document) []*contract.Contra
 		if id != "" && id != op.ID {
 			continue
 		}
-		isFound := glob.HasWords(query.Get("q"), op.ID, op.Tool, op.Method, op.Path, op.Purpose)
+		isFound := glob.HasWords(query.Get("q"), op.ID, op.Tool, op.Route(), op.Purpose)
 		if isFound && chosen.applies(doc.Contract(i)) {
 			matching = append(matching, doc.Contract(i))
 		}

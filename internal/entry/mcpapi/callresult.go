@@ -81,7 +81,11 @@ func newCallResult(msg *message, outcome *gateway.Outcome) callResult {
 	}
 
 	success := outcome.Result
-	res.Content = []content{replyContent(success, traceID), traceBlock}
+	main := result.Item{Data: success.Data, MediaType: success.MediaType}
+	res.Content = []content{replyContent(main, traceID), traceBlock}
+	for _, item := range success.Others {
+		res.Content = append(res.Content, replyContent(item, traceID))
+	}
 	if success.NextPage != nil {
 		res.Content = append(res.Content, textContent("next_page: "+success.NextPage.String()))
 	}
@@ -113,19 +117,19 @@ func textContent(text string) content {
 	return content{Type: "text", Text: &text}
 }
 
-// replyContent chooses the kind of block that suits the upstream's reply.
-func replyContent(success *result.Result, traceID string) content {
-	if success.MediaType == "" {
-		return textContent(string(success.Data))
+// replyContent chooses the kind of block that suits an item of the upstream's reply.
+func replyContent(item result.Item, traceID string) content {
+	if item.MediaType == "" {
+		return textContent(string(item.Data))
 	}
 
-	kind, _, _ := strings.Cut(success.MediaType, "/")
+	kind, _, _ := strings.Cut(item.MediaType, "/")
 	if kind == "image" || kind == "audio" {
-		return content{Type: kind, Data: success.Data, MimeType: success.MediaType}
+		return content{Type: kind, Data: item.Data, MimeType: item.MediaType}
 	}
 	return content{Type: "resource", Resource: &blobResource{
 		URI:      "toolgate://calls/" + traceID,
-		MimeType: success.MediaType,
-		Blob:     success.Data,
+		MimeType: item.MediaType,
+		Blob:     item.Data,
 	}}
 }

@@ -27,7 +27,10 @@ func salvageNeeds(cached *contract.Compiled, it store.Item) contract.Requirement
 		return cached.Requirements()
 	}
 	stored := store.Salvage[storedContract](it)
-	if stored == nil || stored.Operation.Method == "" {
+	if stored == nil {
+		return contract.Requirements{}
+	}
+	if stored.Operation.Method == "" && stored.Operation.Remote == "" {
 		return contract.Requirements{}
 	}
 	return stored.Requirements()

@@ -42,7 +42,8 @@ func (Toolset) StoreFormat() int {
 func serviceNeedsSecondFormat(service *contract.Service) bool {
 	hasDefaults := len(service.Roles) > 0 || len(service.Audit) > 0
 	hasNewAuth := len(service.Auth) > 1 || slices.ContainsFunc(service.Auth, authNeedsSecondFormat)
-	return hasDefaults || hasNewAuth || service.TLS != nil || slices.ContainsFunc(service.Inject, isFormatted)
+	isReachedAnew := service.TLS != nil || service.IsMCP()
+	return hasDefaults || hasNewAuth || isReachedAnew || slices.ContainsFunc(service.Inject, isFormatted)
 }
 
 // firstAuthTypes lists the credentials that the first format has.

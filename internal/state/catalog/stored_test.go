@@ -34,7 +34,7 @@ func TestMembersOfStoredItems(t *testing.T) {
 			item: reflect.TypeFor[storedContract](),
 			members: "service(service version title owner base_url " +
 				"auth(type name token_url client_id secret scopes prefix audience resource flow claims " +
-				"role_arn service region) inject(from value in name format) roles audit tls(ca client)) " +
+				"role_arn service region) inject(from value in name format) roles audit tls(ca client) protocol) " +
 				"operation(id tool purpose method path effect destructive roles timeout_ms audit " +
 				"inject(from value in name format) body_type input_schema " +
 				"params(in name style explode slash encode_slash) " +
@@ -43,8 +43,10 @@ func TestMembersOfStoredItems(t *testing.T) {
 				"max_text fails_if(at equals header) headers) " +
 				"examples(name as(user tenant roles claims) arguments expect expect_result) " +
 				"rules(argument schema among optional except_roles message) " +
-				"approval(roles self unless(argument schema among optional except_roles) expires_s)) only",
+				"approval(roles self unless(argument schema among optional except_roles) expires_s) " +
+				"remote remote_digests(description input_schema output_schema annotations)) only",
 		},
+		{item: reflect.TypeFor[Toolset](), members: "name tools instructions search"},
 		{item: reflect.TypeFor[Decision](), members: "approved user reason time"},
 		{item: reflect.TypeFor[approvalGrant](), members: "hash expires_at"},
 		{item: reflect.TypeFor[outline](), members: "operations"},
@@ -104,6 +106,7 @@ func TestOnlyAContractThatUsesSomethingNewGetsTheSecondFormat(t *testing.T) {
 		{name: "an audit of everything", operation: `audit: ["*"]`, want: store.SecondFormat},
 		{name: "a rule", operation: `rules: [{argument: id, among: user}]`, want: store.SecondFormat},
 		{name: "an approval", operation: `approval: {self: true}`, want: store.SecondFormat},
+		{name: "an MCP server", operation: `protocol: mcp`, want: store.SecondFormat},
 		{name: "the style json", operation: `params: {id: {style: json}}`, want: store.SecondFormat},
 	}
 	for _, test := range tests {

@@ -13,6 +13,9 @@ import (
 type Summary struct {
 	Name string
 	Target
+	// Protocol and Remote are "" unless the tool is an MCP server's.
+	Protocol contract.Protocol
+	Remote   string
 	// SchemaDigest is the digest of the input schema alone.
 	SchemaDigest string
 	Effect       contract.Effect
@@ -76,6 +79,8 @@ func summarize(tool *Tool, c *contract.Contract) Summary {
 	summary := Summary{
 		Name:         tool.Name,
 		Target:       tool.Target,
+		Protocol:     c.Service.Protocol,
+		Remote:       c.Operation.Remote,
 		SchemaDigest: contract.Digest(c.InputSchema()),
 		Effect:       c.Effect(),
 		Roles:        c.Roles(),

@@ -26,9 +26,18 @@ type Suggestion struct {
 // It happens here so that the reply itself never leaves the gateway.
 func Suggest(exchange *gateway.Exchange) Suggestion {
 	reply := exchange.Reply
+	if reply.Tool != nil && reply.Tool.Failure != "" {
+		return Suggestion{Remarks: []string{"the tool reported an error, and only a success shows which fields there are"}}
+	}
+
+	// The headers of an MCP server's reply are the transport's, and no rule can read them.
+	header := reply.Header
+	if reply.Tool != nil {
+		header = nil
+	}
 	derived, err := derive.FromReply(exchange.Plan.Contract(), derive.LiveReply{
 		Status:  reply.Status,
-		Header:  reply.Header,
+		Header:  header,
 		Text:    reply.Text(),
 		Secrets: reply.Secrets,
 	})

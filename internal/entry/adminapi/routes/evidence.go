@@ -153,6 +153,8 @@ func wireManifestTool(summary catalog.Summary) wire.ManifestTool {
 		Inject:    summary.Inject,
 		Rules:     summary.Rules,
 		Approval:  summary.Approval,
+		Protocol:  summary.Protocol,
+		Remote:    summary.Remote,
 	}
 	if summary.Fields != nil {
 		tool.Fields = &summary.Fields

@@ -6,6 +6,7 @@ import (
 	"toolgate/internal/authoring/lint"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/call/gateway"
+	"toolgate/internal/call/result"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/admin/actions"
 	"toolgate/internal/entry/admin/listquery"
@@ -178,7 +179,17 @@ func wireTryResult(outcome *gateway.Outcome) wire.TryResult {
 		tried.MediaType = outcome.Result.MediaType
 		tried.Data = outcome.Result.Data
 	}
+	for _, item := range outcome.Result.Others {
+		tried.Others = append(tried.Others, wireTryItem(item))
+	}
 	tried.NextPage = outcome.Result.NextPage
 	tried.Headers = outcome.Result.Headers
 	return tried
+}
+
+func wireTryItem(item result.Item) wire.TryItem {
+	if item.MediaType == "" {
+		return wire.TryItem{Text: string(item.Data)}
+	}
+	return wire.TryItem{MediaType: item.MediaType, Data: item.Data}
 }

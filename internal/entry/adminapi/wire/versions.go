@@ -103,12 +103,21 @@ type TryResult struct {
 	Text      string `json:"text"`
 	MediaType string `json:"media_type,omitzero"`
 	Data      []byte `json:"data,omitzero"`
+	// Others holds the further items of an MCP server's result.
+	Others []TryItem `json:"others,omitempty"`
 	// NextPage is absent for an operation without pages, and null on the last page.
 	NextPage *jsontree.Value `json:"next_page,omitzero"`
 	// Headers holds the reply's headers that the model would read.
 	Headers *jsontree.Value `json:"headers,omitzero"`
 	// Suggestion is there if it was asked for and the upstream answered, even if the call then failed.
 	Suggestion *Suggestion `json:"suggestion,omitzero"`
+}
+
+// TryItem is a text, or bytes of a media type.
+type TryItem struct {
+	Text      string `json:"text,omitzero"`
+	MediaType string `json:"media_type,omitzero"`
+	Data      []byte `json:"data,omitzero"`
 }
 
 // Suggestion is what was derived from a trial's reply. It holds names from that reply, and no value.

@@ -111,6 +111,9 @@ type ManifestTool struct {
 	// Rules and Approval are the operation's, where it has them.
 	Rules    []contract.Rule    `json:"rules,omitempty"`
 	Approval *contract.Approval `json:"approval,omitzero"`
+	// Protocol and Remote are there for an MCP server's tool.
+	Protocol contract.Protocol `json:"protocol,omitzero"`
+	Remote   string            `json:"remote,omitzero"`
 }
 
 // Limits bounds a tool's result.

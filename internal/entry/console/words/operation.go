@@ -114,6 +114,9 @@ func effect(c *contract.Contract) Sentence {
 		return caution("It writes, and may change or delete what exists.")
 	case c.Effect() == contract.Write:
 		return caution("It writes. Its author says that it only adds.")
+	case c.Service.IsMCP():
+		return caution("Its author says that it only reads. The gateway cannot tell what the server's tool does, " +
+			"and callers who may not write can use it.")
 	case contract.DefaultEffect(method) == contract.Write:
 		return caution("Its author says that it only reads, although it sends %s. "+
 			"Callers who may not write can use it.", method)

@@ -23,17 +23,20 @@ type Argument struct {
 
 func request(c *contract.Compiled) []Sentence {
 	sentences := []Sentence{say("%s", c.Operation.Method+" "+c.Base+c.Operation.Path)}
+	if c.Service.IsMCP() {
+		sentences[0] = say("A call of the tool %s, to the MCP server at %s.", c.Operation.Remote, c.Base)
+	}
 	for _, endpoint := range slices.Compact(slices.Clone(c.Endpoints)) {
 		if endpoint.HTTP {
 			sentences = append(sentences, caution("What goes to %s is not encrypted.", endpoint.Host))
 		}
 	}
 	for _, inject := range c.Injects() {
-		sentences = append(sentences, injection(inject))
+		sentences = append(sentences, injection(c, inject))
 	}
 
 	if c.Open {
-		place := string(contract.DefaultPlace(c.Operation.Method))
+		place := string(placeIn(c, contract.DefaultPlace(c.Operation.Method)))
 		more := caution("The model may add arguments that are not listed. They go in the " + place + ".")
 		sentences = append(sentences, more)
 	} else if len(c.Arguments) == 0 {
@@ -42,8 +45,18 @@ func request(c *contract.Compiled) []Sentence {
 	return sentences
 }
 
-func injection(inject contract.Inject) Sentence {
-	s := say("The gateway sets ").thenPlace(inject.In, inject.Name)
+// inToolArguments is how the words name the body of an MCP server's operation.
+const inToolArguments contract.Place = "tool's arguments"
+
+func placeIn(c *contract.Compiled, in contract.Place) contract.Place {
+	if in == contract.InBody && c.Service.IsMCP() {
+		return inToolArguments
+	}
+	return in
+}
+
+func injection(c *contract.Compiled, inject contract.Inject) Sentence {
+	s := say("The gateway sets ").thenPlace(placeIn(c, inject.In), inject.Name)
 	switch {
 	case inject.From == "":
 		return s.then(" to %s.", inject.Value.String())
@@ -65,6 +78,8 @@ func (s Sentence) thenPlace(in contract.Place, name string) Sentence {
 		return s.then("the header %s", name)
 	case contract.InWholeBody:
 		return s.then("the whole body")
+	case inToolArguments:
+		return s.then("the tool's argument %s", name)
 	default:
 		return s.then("the body's %s", name)
 	}
@@ -109,6 +124,7 @@ func arguments(c *contract.Compiled) []Argument {
 	var described []Argument
 	for name, property := range c.Input.Source.Get("properties").Members() {
 		param, _ := c.Param(name)
+		param.In = placeIn(c, param.In)
 		types := schema.Keyword(c.Input.Source, property, "type").Strings()
 		described = append(described, Argument{
 			Name:     name,

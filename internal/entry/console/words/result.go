@@ -36,6 +36,9 @@ func result(c *contract.Contract) []Sentence {
 	isWhole := PassesWholeReply(c)
 	addIf(isWhole, caution("The whole reply, whatever the upstream puts in it."))
 	addIf(!isWhole, say("Only these fields of the reply, each with all that it holds:"))
+	addIf(c.Service.IsMCP(), say("The reply is the tool's structured content, or else its text."))
+	addIf(c.Service.IsMCP() && !rules.ReadsJSON() && !rules.Slices(),
+		caution("Also the result's other content, such as images and files."))
 	addIf(rules.Select != "", say("Of those that the argument %s offers, only the ones asked for.", rules.Select))
 	addIf(len(rules.Headers) > 0, say("The reply's header ").thenList(rules.Headers, "and").then("."))
 	addIf(rules.Lookup, say("Whether a record exists, if the upstream does not find it."))

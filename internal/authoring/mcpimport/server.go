@@ -1,0 +1,114 @@
+// Package mcpimport turns the tools that an MCP server lists into a service document, and compares a document with
+// what the server lists later. It does no I/O.
+//
+// Nothing that the server says of a tool decides what the tool may do. Its hints only become comments.
+package mcpimport
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/contract"
+)
+
+// Server is what an MCP server says of itself.
+type Server struct {
+	// Title and Version may be any text.
+	Title   string
+	Version string
+	// tools is in the server's order.
+	tools []*tool
+}
+
+// tool is one definition of a server's list.
+type tool struct {
+	name       string
+	definition *jsontree.Value
+	// fault, unless it is "", says why the definition is of no use.
+	fault string
+}
+
+// NewServer reads the definitions of a server's list. One that is at fault costs only its own tool.
+func NewServer(title, version string, definitions []jsontext.Value) *Server {
+	s := &Server{Title: title, Version: version}
+	byName := map[string]*tool{}
+	for i, text := range definitions {
+		t := readTool(text, i)
+		if earlier := byName[t.name]; earlier != nil {
+			earlier.fault = "the server lists two tools of this name"
+			continue
+		}
+		byName[t.name] = t
+		s.tools = append(s.tools, t)
+	}
+	return s
+}
+
+func readTool(text jsontext.Value, index int) *tool {
+	const depthToFindName = 1000
+	lenient, _ := jsontree.ParseLenient(text, depthToFindName)
+	t := &tool{name: lenient.Get("name").Str()}
+
+	var err error
+	t.definition, err = jsontree.Parse(text)
+	switch {
+	case t.name == "":
+		t.name = fmt.Sprintf("tool %d of the list", index+1)
+		t.fault = "it has no name that can be read"
+	case err != nil:
+		t.fault = "its definition is not acceptable JSON: " + err.Error()
+	case t.definition.Get("inputSchema").Get("type").Str() != "object":
+		t.fault = "its inputSchema is not of type object"
+	case t.definition.Get("execution").Get("taskSupport").Str() == "required":
+		t.fault = "it runs only as a task, whose state the server keeps between calls"
+	}
+	return t
+}
+
+// purpose is never empty.
+func (t *tool) purpose() string {
+	return cmp.Or(strings.TrimSpace(t.definition.Get("description").Str()), t.definition.Get("title").Str(), t.name)
+}
+
+// inputSchema returns the server's schema, and says in it that no unlisted argument is taken. The gateway would
+// refuse one anyway, and clients should know.
+func (t *tool) inputSchema() *jsontree.Value {
+	return closed(t.definition.Get("inputSchema"))
+}
+
+func closed(inputSchema *jsontree.Value) *jsontree.Value {
+	root := inputSchema.Copy()
+	if root.Get("properties") == nil {
+		root.Add("properties", jsontree.NewObject())
+	}
+	if root.Get("additionalProperties") == nil {
+		root.Add("additionalProperties", jsontree.NewBool(false))
+	}
+	return root
+}
+
+func (t *tool) digests() *contract.RemoteDigests {
+	return &contract.RemoteDigests{
+		Description:  digestOf(t.definition.Get("description")),
+		InputSchema:  digestOf(t.definition.Get("inputSchema")),
+		OutputSchema: digestOf(t.definition.Get("outputSchema")),
+		Annotations:  digestOf(t.definition.Get("annotations")),
+	}
+}
+
+// digestLength is in hex digits. It is enough that no server can find another text with the same digest.
+const digestLength = 24
+
+// digestOf returns "" for nothing. The order of an object's members does not count.
+func digestOf(value *jsontree.Value) string {
+	if value.IsNull() {
+		return ""
+	}
+	text := jsontext.Value(value.Append(nil))
+	_ = text.Format(jsontext.ReorderRawObjects(true)) // A tree always encodes as valid JSON.
+	return contract.Digest(text)[:digestLength]
+}

@@ -1,0 +1,28 @@
+package upstream
+
+import (
+	"bytes"
+	"net/http"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/call/plan"
+)
+
+// addParamHeaders repeats in headers the arguments that the reviewed schema marks with x-mcp-header, since a server
+// refuses a call without them. A header that the contract injects stays as it is.
+func addParamHeaders(header http.Header, p *plan.Plan) {
+	inputSchema := p.Contract().InputSchema()
+	if !bytes.Contains(inputSchema, []byte("x-mcp-header")) {
+		return
+	}
+
+	params := jsontree.NewObject().Add("arguments", p.Arguments())
+	tool := &mcp.Tool{RawInputSchema: []byte(inputSchema)}
+	for name, value := range mcp.GenerateParamHeaders(tool, params.Append(nil)) {
+		if header.Values(name) == nil {
+			header.Set(name, value)
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpguts"
+
+	"toolgate/internal/authoring/mcpimport"
+	"toolgate/internal/base/release"
+	"toolgate/internal/call/egress"
+	"toolgate/internal/call/mcpclient"
+	"toolgate/internal/call/redact"
+)
+
+// This file reads an MCP server's tools, for `import` and `lint`. No message quotes a header's value or the URL's
+// query, as either may be a credential.
+
+// mcpFlags says that a command's source is an MCP server, and how to sign in there.
+type mcpFlags struct {
+	isMCP   bool
+	headers []string
+}
+
+func addMCPFlags(cmd *cobra.Command, flags *mcpFlags) {
+	cmd.Flags().BoolVar(&flags.isMCP, "mcp", false, "SPEC is the URL of an MCP server")
+	cmd.Flags().StringArrayVar(&flags.headers, "header", nil,
+		"with --mcp, a credential such as 'Authorization: Bearer TOKEN', which is never written; repeat for more")
+}
+
+func (f mcpFlags) check() error {
+	if len(f.headers) > 0 && !f.isMCP {
+		return usagef("--header is for an MCP server, so it needs --mcp")
+	}
+	return nil
+}
+
+// mcpSource is an MCP server's endpoint, with all that is sent there to sign in.
+type mcpSource struct {
+	url    *url.URL
+	header http.Header
+}
+
+func newMCPSource(location string, headers []string) (*mcpSource, error) {
+	endpoint, err := url.Parse(location)
+	if err != nil || endpoint.Host == "" || !slices.Contains([]string{"http", "https"}, endpoint.Scheme) {
+		return nil, usagef("with --mcp, give the http or https URL of the server's endpoint, such as https://host/mcp")
+	}
+	if endpoint.User != nil {
+		return nil, usagef("give the credential with --header, and not in the URL")
+	}
+
+	source := &mcpSource{url: endpoint, header: http.Header{}}
+	for _, line := range headers {
+		name, value, _ := strings.Cut(line, ":")
+		value = strings.TrimSpace(value)
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) || value == "" {
+			return nil, usagef("--header takes a name and a value on one line, as in 'Authorization: Bearer TOKEN'")
+		}
+		source.header.Set(name, value)
+	}
+	return source, nil
+}
+
+// address is the URL without its query.
+func (s *mcpSource) address() string {
+	bare := url.URL{Scheme: s.url.Scheme, Host: s.url.Host, Path: s.url.Path, RawPath: s.url.RawPath}
+	return bare.String()
+}
+
+// hide takes the credentials out of what the server sent, so that they reach neither a file nor the terminal.
+func (s *mcpSource) hide(text []byte) []byte {
+	var secrets []string
+	for _, values := range s.header {
+		secrets = append(secrets, values...)
+	}
+	for _, values := range s.url.Query() {
+		secrets = append(secrets, values...)
+	}
+	return redact.HideWhole(text, secrets)
+}
+
+// mcpTimeout bounds the reading of a server's whole list.
+const mcpTimeout = time.Minute
+
+func (s *mcpSource) read(ctx context.Context) (*mcpimport.Server, error) {
+	ctx, cancel := context.WithTimeout(ctx, mcpTimeout)
+	defer cancel()
+
+	header := s.header.Clone()
+	header.Set("User-Agent", cmp.Or(header.Get("User-Agent"), release.Name))
+	server := &mcpclient.Server{URL: s.url.String(), Header: header, Do: httpClient.Do}
+	session, err := server.Open(ctx, mcpclient.UnknownEra)
+	defer closeSession(ctx, session)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	definitions, err := session.ListTools(ctx)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+
+	for i, definition := range definitions {
+		definitions[i] = s.hide(definition)
+	}
+	title := s.hide([]byte(cmp.Or(session.Info.Title, session.Info.Name)))
+	version := s.hide([]byte(session.Info.Version))
+	return mcpimport.NewServer(string(title), string(version), definitions), nil
+}
+
+func closeSession(ctx context.Context, session *mcpclient.Session) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	session.Close(ctx)
+}
+
+func (s *mcpSource) explain(err error) error {
+	cause := egress.CauseOf(err).Text
+	if _, ok := errors.AsType[mcpclient.ProtocolError](err); ok || errors.Is(err, egress.ErrTooLarge) {
+		cause = err.Error()
+	}
+	if refused, ok := errors.AsType[*mcpclient.RefusedError](err); ok {
+		cause = refused.Error() + adviceOnStatus(refused.Answer.Status)
+	}
+	return fmt.Errorf("cannot list the tools of %s: %s", s.address(), cause)
+}
+
+func adviceOnStatus(status int) string {
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return "; give a valid credential with --header 'Authorization: Bearer TOKEN'"
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
+		return "; give its Streamable HTTP endpoint, which often ends in /mcp, as the older /sse is not spoken"
+	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
+		return "; the gateway follows no redirect, so give the exact URL, and mind a slash at its end"
+	default:
+		return ""
+	}
+}
