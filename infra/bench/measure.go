@@ -1,11 +1,7 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"toolgate/internal/rig"
@@ -47,32 +43,4 @@ func residentMiB(pid int) float64 {
 // peakMiB returns the most memory that a process has held.
 func peakMiB(pid int) float64 {
 	return rig.Status(pid, "VmHWM") / 1024
-}
-
-// cpuMilliseconds returns the user and system time that a process has used.
-func cpuMilliseconds(pid int) (float64, error) {
-	const (
-		// These index the fields of /proc/PID/stat that follow the program's name in brackets.
-		userTicksField   = 11
-		systemTicksField = 12
-
-		millisecondsPerTick = 10
-	)
-
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		return 0, err
-	}
-	_, afterName, _ := strings.Cut(string(stat), ") ")
-	fields := strings.Fields(afterName)
-
-	userTicks, err := strconv.Atoi(fields[userTicksField])
-	if err != nil {
-		return 0, err
-	}
-	systemTicks, err := strconv.Atoi(fields[systemTicksField])
-	if err != nil {
-		return 0, err
-	}
-	return float64(userTicks+systemTicks) * millisecondsPerTick, nil
 }

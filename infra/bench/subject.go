@@ -144,7 +144,7 @@ func (s *subject) measureLoad() error {
 
 // cpuUnderLoad returns the gateway's CPU time for one call, while many callers keep it busy.
 func (s *subject) cpuUnderLoad(c *client) (float64, error) {
-	before, err := cpuMilliseconds(s.process.PID)
+	before, err := rig.CPUMilliseconds(s.process.PID)
 	if err != nil {
 		return 0, err
 	}
@@ -161,7 +161,7 @@ func (s *subject) cpuUnderLoad(c *client) (float64, error) {
 		return 0, err
 	}
 
-	after, err := cpuMilliseconds(s.process.PID)
+	after, err := rig.CPUMilliseconds(s.process.PID)
 	if err != nil {
 		return 0, err
 	}

@@ -5,26 +5,25 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
 	"toolgate/internal/authoring/openapi"
 	"toolgate/internal/rig"
+	"toolgate/internal/state/store"
 )
 
 // publishRealTools publishes the corpus's largest APIs again and again, until there are at least so many tools.
 func (w *world) publishRealTools(atLeast int) int {
 	w.Helper()
-	rig.Corpus(w)
-	specs := []string{"github.json", "stripe.yaml", "kubernetes.json", "twilio.json", "slack.json", "discord.json"}
+	specs := rig.LargestSpecs(w)
 
 	var documents []string
 	var counts []int
 	for _, spec := range specs {
 		options := openapi.Options{Service: "svc_00", BaseURL: w.up.url, Writes: true}
-		imported, err := openapi.Import(filepath.Join(rig.CorpusDir(), spec), options)
+		imported, err := openapi.Import(spec, options)
 		check(w, err)
 		imported.Document.Delete("auth")
 		documents = append(documents, imported.Document.String())
@@ -39,28 +38,59 @@ func (w *world) publishRealTools(atLeast int) int {
 	return tools
 }
 
-// It is not parallel, for the reason that resources_slow_test.go gives. The gateway is started anew after publishing,
-// which the mcp function never does.
+// copyLiveItems copies what the mcp function reads of a catalog. Moto is too slow to publish that much.
+func copyLiveItems(t *testing.T, from, to store.Table) {
+	var items []store.Item
+	for _, partition := range []string{"tool", "version", "key", "host", "toolset", "revision"} {
+		listed, err := from.Query(t.Context(), store.Range{Partition: partition})
+		check(t, err)
+		items = append(items, listed...)
+	}
+
+	var contractKeys []store.Key
+	for _, it := range items {
+		if tool := (response{body: string(it.Data)}); it.Partition == "tool" {
+			partition := "contract#" + tool.at("/digest").Str() + "#" + tool.at("/operation").Str()
+			contractKeys = append(contractKeys, store.Key{Partition: partition, Sort: "contract"})
+		}
+	}
+	contracts, err := from.Get(t.Context(), contractKeys...)
+	check(t, err)
+	check(t, to.Put(t.Context(), append(items, contracts...)...))
+}
+
+// It is not parallel, for the reason that resources_slow_test.go gives. It also prints the CPU that a search takes.
 func TestSearchAmong10000ToolsStaysBelow128MiB(t *testing.T) {
 	needProc(t)
 	dir := t.TempDir()
-	w := newWorld(t, nil)
-	publisher := w.startServe(dir)
-	t.Logf("there are %d tools", w.publishRealTools(10_000))
-	w.admin(200, "PUT /toolsets/all", `{"tools":["*"],"search":true}`)
-	token := w.key(agent)
+	source := newWorld(t, nil)
+	publisher := source.startServe(dir)
+	t.Logf("there are %d tools", source.publishRealTools(10_000))
+	source.admin(200, "PUT /toolsets/all", `{"tools":["*"],"search":true}`)
+	token := source.key(agent)
 	publisher.Signal(syscall.SIGTERM)
 
-	p := w.startServe(dir)
+	w := onLambda(t)
+	copyLiveItems(t, openBolt(t, dir+"/catalog.db"), w.catalog)
 	s := w.connectToToolset("all", token)
-	for i := range 200 {
-		contains(w, s.search("merge a pull request")[0], "pulls_merge")
-		contains(w, s.search("refund a charge")[0], "refund")
-		if i == 100 {
-			w.admin(200, "POST /tools/"+s.search("list pods")[0]+"/disable", "")
+	function := &rig.Process{PID: w.functions["mcp"].Children()[0]}
+	measure := func(query, want string, times int) {
+		before, err := rig.CPUMilliseconds(function.PID)
+		check(t, err)
+		for range times {
+			contains(t, strings.Join(s.search(query), " "), want)
 		}
+		after, err := rig.CPUMilliseconds(function.PID)
+		check(t, err)
+		t.Logf("%.1f ms of CPU for %q, as the mean of %d", (after-before)/float64(times), query, times)
 	}
-	w.requirePeakBelow128MiB(p)
+
+	measure("merge a pull request", "pulls_merge", 1)
+	measure("merge a pull request", "pulls_merge", 200)
+	measure("I want to refund a customer's payment, and then send them a message with their balance", "refund", 200)
+	w.admin(200, "POST /tools/svc_00_pulls_merge/disable", "")
+	measure("merge a pull request", "pulls_merge", 1)
+	w.requirePeakBelow128MiB(function)
 }
 
 func TestApplyWarnsOfAListThatClientsDoNotTake(t *testing.T) {

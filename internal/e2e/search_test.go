@@ -40,7 +40,8 @@ func (w *world) searchable() {
 // searchFor returns the result of a search, whose arguments are JSON.
 func (s *session) searchFor(arguments string) *mcp.CallToolResult {
 	s.t.Helper()
-	res, err := s.CallTool(s.t.Context(), &mcp.CallToolParams{Name: "search_tools", Arguments: json.RawMessage(arguments)})
+	params := &mcp.CallToolParams{Name: "search_tools", Arguments: json.RawMessage(arguments)}
+	res, err := s.CallTool(s.t.Context(), params)
 	check(s.t, err)
 	return res
 }
@@ -101,7 +102,8 @@ func TestACallByNamePassesEveryCheck(t *testing.T) {
 		s.call("not_allowed", "call_read_tool", `{"name":"shop_orders","arguments":{"customer":"u2"}}`)
 		s.call("invalid_argument", "call_read_tool", `{"name":"shop_orders","arguments":{"customer":7}}`)
 		s.call("invalid_argument", "call_read_tool", `{"name":"shop_orders","arguments":"{}"}`)
-		contains(w, s.call("invalid_argument", "call_read_tool", `{"name":"shop_orders","customer":"u1"}`).text, "inside")
+		misplaced := s.call("invalid_argument", "call_read_tool", `{"name":"shop_orders","customer":"u1"}`)
+		contains(w, misplaced.text, "inside")
 		s.callWith("version_mismatch", &mcp.CallToolParams{
 			Meta:      mcp.Meta{"toolgate/digest": "other"},
 			Name:      "call_read_tool",

@@ -48,7 +48,8 @@ func TestAToolsetOnlyNarrows(t *testing.T) {
 
 		w.admin(200, "DELETE /toolsets/team-1", "")
 		approver := w.key(supervisor)
-		for _, message := range []string{listMessage, callMessage("a_get", "{}"), `{"jsonrpc":"2.0","id":1,"method":"ping"}`} {
+		const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
+		for _, message := range []string{listMessage, callMessage("a_get", "{}"), ping} {
 			var statuses []int
 			for _, bearer := range []string{token, "", "tg_wrong", approver} {
 				statuses = append(statuses, send("POST", w.urls[1]+"/mcp/team-1", bearer, message).status)

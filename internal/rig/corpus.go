@@ -3,6 +3,7 @@ package rig
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -32,4 +33,15 @@ func Corpus(t testing.TB) []string {
 		skipOrFail(t, "there are no OpenAPI files in "+CorpusDir()+"; OPENAPI_CORPUS names another folder")
 	}
 	return files
+}
+
+// LargestSpecs returns the paths of the corpus's six largest files, as Corpus would.
+func LargestSpecs(t testing.TB) []string {
+	t.Helper()
+	Corpus(t)
+	var paths []string
+	for name := range strings.FieldsSeq("github.json stripe.yaml kubernetes.json twilio.json slack.json discord.json") {
+		paths = append(paths, filepath.Join(CorpusDir(), name))
+	}
+	return paths
 }

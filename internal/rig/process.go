@@ -120,3 +120,31 @@ func Status(pid int, field string) float64 {
 	_, _ = fmt.Sscan(afterName, &number)
 	return number
 }
+
+// CPUMilliseconds returns the user and system time that a process has used.
+func CPUMilliseconds(pid int) (float64, error) {
+	const (
+		// These index the fields of /proc/PID/stat that follow the program's name in brackets.
+		userTicksField   = 11
+		systemTicksField = 12
+
+		millisecondsPerTick = 10
+	)
+
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return 0, err
+	}
+	_, afterName, _ := strings.Cut(string(stat), ") ")
+	fields := strings.Fields(afterName)
+
+	userTicks, err := strconv.Atoi(fields[userTicksField])
+	if err != nil {
+		return 0, err
+	}
+	systemTicks, err := strconv.Atoi(fields[systemTicksField])
+	if err != nil {
+		return 0, err
+	}
+	return float64(userTicks+systemTicks) * millisecondsPerTick, nil
+}

@@ -26,7 +26,8 @@ func (s *Server) Disagreements(doc *contract.Document) ([]contract.Finding, erro
 		if err != nil {
 			return nil, err
 		}
-		c := &comparison{reviewed: reviewed, tool: byName[op.Remote], at: jsontree.Pointer{"operations", strconv.Itoa(i)}}
+		at := jsontree.Pointer{"operations", strconv.Itoa(i)}
+		c := &comparison{reviewed: reviewed, tool: byName[op.Remote], at: at}
 		c.run()
 		findings = append(findings, c.findings...)
 	}

@@ -178,7 +178,8 @@ func (s *Session) refuse(ctx context.Context, request *incoming) error {
 	if request.Method == string(mcp.MethodPing) {
 		response.Add("result", jsontree.NewObject())
 	} else {
-		response.Add("error", jsontree.From(&RPCError{Code: mcp.METHOD_NOT_FOUND, Message: "the client offers nothing"}))
+		refusal := &RPCError{Code: mcp.METHOD_NOT_FOUND, Message: "the client offers nothing"}
+		response.Add("error", jsontree.From(refusal))
 	}
 	return s.tell(ctx, response)
 }

@@ -29,7 +29,7 @@ type concept struct {
 	term       string
 	isStopWord bool
 	// weights holds the word's own term, and those that are related to it.
-	weights map[string]float64
+	weights map[string]float32
 }
 
 // conceptsOf returns a concept for each distinct word of a query. Those of stop words come last.
@@ -40,7 +40,7 @@ func (x *index) conceptsOf(query string) []concept {
 
 	words := wordsOf(query)
 	for i, word := range words {
-		c := concept{term: termOf(word), isStopWord: isStopWord(word), weights: map[string]float64{}}
+		c := concept{term: termOf(word), isStopWord: isStopWord(word), weights: map[string]float32{}}
 		if isSeen[c.term] || len(concepts) == maxConcepts {
 			continue
 		}
@@ -63,7 +63,7 @@ func (x *index) conceptsOf(query string) []concept {
 	return slices.Concat(concepts, stopWords)
 }
 
-func (c concept) add(term string, weight float64) {
+func (c concept) add(term string, weight float32) {
 	c.weights[term] = max(c.weights[term], weight)
 }
 

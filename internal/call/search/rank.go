@@ -17,20 +17,20 @@ const (
 	lengthEffect = 0.75
 )
 
-var fieldWeights = [fieldCount]float64{nameField: 1.5, purposeField: 1, argumentsField: 0.5}
+var fieldWeights = [fieldCount]float32{nameField: 1.5, purposeField: 1, argumentsField: 0.5}
 
 // ranking is the work of one search. Only the visible tools count towards any of its figures, so no result
 // tells of another.
 type ranking struct {
 	*index
 	isVisible []bool
-	visible   float64
-	// averageLengths is that of each field.
-	averageLengths [fieldCount]float64
+	visible   int
+	// worths holds what one word counts for in each field of each tool. A tool that is not visible has zeros.
+	worths [][fieldCount]float32
 
-	scores []float64
+	scores []float32
 	// best holds each tool's score for the present concept.
-	best []float64
+	best []float32
 }
 
 // search returns the best of the visible tools, best first. It leaves out those that match no word.
@@ -43,7 +43,7 @@ func (x *index) search(query string, isVisible []bool, limit int) []*catalog.Lis
 	name := strings.ToLower(strings.TrimSpace(query))
 	for i, tool := range x.tools {
 		if isVisible[i] && tool.Name == name {
-			r.scores[i] = math.Inf(1)
+			r.scores[i] = math.MaxFloat32
 		}
 	}
 	return r.top(limit)
@@ -53,22 +53,29 @@ func (x *index) newRanking(isVisible []bool) *ranking {
 	r := &ranking{
 		index:     x,
 		isVisible: isVisible,
-		scores:    make([]float64, len(x.tools)),
-		best:      make([]float64, len(x.tools)),
+		worths:    make([][fieldCount]float32, len(x.tools)),
+		scores:    make([]float32, len(x.tools)),
+		best:      make([]float32, len(x.tools)),
 	}
 
-	var totals [fieldCount]float64
-	for i, lengths := range x.lengths {
-		if !isVisible[i] {
-			continue
-		}
-		r.visible++
-		for field, length := range lengths {
-			totals[field] += float64(length)
+	var totals [fieldCount]int
+	for i := range x.tools {
+		if isVisible[i] {
+			r.visible++
+			for field := range fieldCount {
+				totals[field] += int(x.lengths[i][field])
+			}
 		}
 	}
-	for field, total := range totals {
-		r.averageLengths[field] = max(total, 1) / max(r.visible, 1)
+
+	for field := range fieldCount {
+		dilutionByWord := lengthEffect * float32(r.visible) / float32(max(totals[field], 1))
+		for i := range x.tools {
+			if isVisible[i] {
+				dilution := 1 - lengthEffect + dilutionByWord*float32(x.lengths[i][field])
+				r.worths[i][field] = fieldWeights[field] / dilution
+			}
+		}
 	}
 	return r
 }
@@ -80,9 +87,10 @@ func (r *ranking) addConcept(c concept) {
 	for term, weight := range c.weights {
 		postings := r.postings[term]
 		weight *= min(r.rarity(postings), ownRarity)
-		for _, p := range postings {
-			if r.isVisible[p.tool] {
-				r.best[p.tool] = max(r.best[p.tool], weight*r.strength(p))
+		for i := range postings {
+			p := &postings[i]
+			if score := weight * p.strength(&r.worths[p.tool]); score > r.best[p.tool] {
+				r.best[p.tool] = score
 			}
 		}
 	}
@@ -97,25 +105,23 @@ func (r *ranking) addConcept(c concept) {
 }
 
 // rarity is a term's inverse document frequency.
-func (r *ranking) rarity(postings []posting) float64 {
-	having := 0.0
-	for _, p := range postings {
-		if r.isVisible[p.tool] {
-			having++
+func (r *ranking) rarity(postings []posting) float32 {
+	having := len(postings)
+	if r.visible < len(r.tools) {
+		for _, p := range postings {
+			if !r.isVisible[p.tool] {
+				having--
+			}
 		}
 	}
-	return math.Log(1 + (r.visible-having+0.5)/(having+0.5))
+	return float32(math.Log(1 + (float64(r.visible-having)+0.5)/(float64(having)+0.5)))
 }
 
 // strength says, from 0 to 1, how much a tool is about a term.
-func (r *ranking) strength(p posting) float64 {
-	frequency := 0.0
-	for field, count := range p.counts {
-		if count > 0 {
-			relativeLength := float64(r.lengths[p.tool][field]) / r.averageLengths[field]
-			frequency += fieldWeights[field] * float64(count) / (1 - lengthEffect + lengthEffect*relativeLength)
-		}
-	}
+func (p *posting) strength(worth *[fieldCount]float32) float32 {
+	frequency := worth[nameField]*float32(p.counts[nameField]) +
+		worth[purposeField]*float32(p.counts[purposeField]) +
+		worth[argumentsField]*float32(p.counts[argumentsField])
 	return frequency / (saturation + frequency)
 }
 

@@ -95,7 +95,7 @@ func appendPairs(words []string, run string) []string {
 	return words
 }
 
-// appendParts adds a word, or the parts of one in camel case.
+// appendParts adds a word, after its parts if it is in camel case.
 func appendParts(words []string, run string) []string {
 	start := 0
 	followsLower := false
@@ -106,7 +106,10 @@ func appendParts(words []string, run string) []string {
 		}
 		followsLower = unicode.IsLower(r)
 	}
-	return append(words, strings.ToLower(run[start:]))
+	if start > 0 {
+		words = append(words, strings.ToLower(run[start:]))
+	}
+	return append(words, strings.ToLower(run))
 }
 
 // termOf returns the form under which a word is indexed. "issues" and "issued" have the same.

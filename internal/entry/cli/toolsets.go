@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"toolgate/internal/base/glob"
 	"toolgate/internal/base/printable"
 	"toolgate/internal/contract"
 	"toolgate/internal/entry/adminapi/wire"
@@ -69,8 +71,25 @@ func (c *cli) setToolset(ctx context.Context, name string, body wire.ToolsetRequ
 		return err
 	}
 	c.sayf("Set the toolset %s, at /mcp/%s.", name, name)
+	c.warnOfIdlePatterns(ctx, toolset.Tools)
 	c.sayf("Next: toolgate connect CLIENT --toolset %s", name)
 	return printJSON(c, toolset)
+}
+
+// warnOfIdlePatterns points at what may be misspelt. The toolset is set by now, so it says nothing if it fails.
+func (c *cli) warnOfIdlePatterns(ctx context.Context, patterns []string) {
+	tools, err := c.api.Tools(ctx)
+	if err != nil {
+		return
+	}
+	for _, pattern := range patterns {
+		isUsed := slices.ContainsFunc(tools, func(tool wire.Tool) bool {
+			return tool.Live && glob.Match(pattern, tool.Name)
+		})
+		if !isUsed {
+			c.warnf("warning: no live tool matches %s yet", pattern)
+		}
+	}
 }
 
 func (c *cli) listToolsets(ctx context.Context, _ []string) error {

@@ -27,7 +27,8 @@ type Suggestion struct {
 func Suggest(exchange *gateway.Exchange) Suggestion {
 	reply := exchange.Reply
 	if reply.Tool != nil && reply.Tool.Failure != "" {
-		return Suggestion{Remarks: []string{"the tool reported an error, and only a success shows which fields there are"}}
+		const remark = "the tool reported an error, and only a success shows which fields there are"
+		return Suggestion{Remarks: []string{remark}}
 	}
 
 	// The headers of an MCP server's reply are the transport's, and no rule can read them.

@@ -1,0 +1,112 @@
+package result_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"toolgate/internal/call/redact"
+	"toolgate/internal/call/result"
+	"toolgate/internal/contracttest"
+)
+
+// toolOutcome returns all that a model would get of an MCP server's result, under some result rules.
+func toolOutcome(t *testing.T, rules, toolResult string) string {
+	c := contracttest.Compile(t, "protocol: mcp, effect: read_only, result: {"+rules+"}")
+	tool, failure := result.ReadToolReply([]byte(toolResult))
+	if failure != nil {
+		return string(failure.Code)
+	}
+
+	reply := &result.Reply{
+		Status:  http.StatusOK,
+		Header:  http.Header{"Etag": {"of the transport"}},
+		Secrets: []string{"the-upstreams-own-key"},
+		Tool:    tool,
+	}
+	res, failure := result.Check(c, nil, reply)
+	if failure != nil {
+		_, said, _ := strings.Cut(failure.Message, "It said:")
+		return string(failure.Code) + said
+	}
+
+	seen := res.MediaType + string(res.Data) + res.RecordVersion
+	for _, item := range res.Others {
+		seen += " | " + item.MediaType + string(item.Data)
+	}
+	return seen
+}
+
+func texts(all ...string) string {
+	var items []string
+	for _, text := range all {
+		items = append(items, fmt.Sprintf(`{"type":"text","text":%q}`, text))
+	}
+	return strings.Join(items, ",")
+}
+
+func TestTheRulesApplyToAnMCPResult(t *testing.T) {
+	t.Parallel()
+	const (
+		record   = `{"id":19.90,"pin":"0000"}`
+		image    = `{"type":"image","mimeType":"image/png","data":"UE5H"}`
+		resource = `{"type":"resource","resource":{"uri":"a:b","text":"inside"}}`
+		blob     = `{"type":"resource","resource":{"uri":"a:b","blob":"UE5H","mimeType":"nonsense"}}`
+		link     = `{"type":"resource_link","uri":"a:b","name":"n"}`
+		onlyID   = "fields: [/id]"
+	)
+	content := func(items ...string) string {
+		return `{"_meta":{"pin":"0000"},"content":[` + strings.Join(items, ",") + `]}`
+	}
+	with := func(member, result string) string {
+		return "{" + member + "," + result[len("{"):]
+	}
+	structured := func(items ...string) string {
+		return with(`"structuredContent":`+record, content(items...))
+	}
+	failed := func(items ...string) string {
+		return with(`"isError":true`, content(items...))
+	}
+
+	tests := []struct {
+		name   string
+		rules  string
+		result string
+		want   string
+	}{
+		{name: "texts", result: content(texts("a", "b"), resource, link), want: "a\nb\ninside\nresource_link: a:b n"},
+		{name: "files", result: content(image, blob), want: "image/pngPNG | application/octet-streamPNG"},
+		{name: "an unknown type", result: content(`{"type":"video","text":"x"}`, texts("a")), want: "a"},
+		{name: "structure", result: structured(texts(record, "Hi."), image), want: record + " | Hi. | image/pngPNG"},
+		{name: "no structure", result: with(`"structuredContent":null`, content(texts("a"))), want: "a"},
+		{name: "a secret", result: structured(texts("the-upstreams-own-key")), want: record + " | [hidden]"},
+
+		{name: "fields of structure", rules: onlyID, result: structured(texts("0000"), image), want: `{"id":19.90}`},
+		{name: "fields of text", rules: onlyID, result: content(texts("0000", record), resource), want: `{"id":19.90}`},
+		{name: "fields of prose", rules: onlyID, result: content(texts("0000")), want: "contract_violation"},
+		{name: "a schema", rules: "schema: {type: object}", result: structured(texts("0000")), want: record},
+		{name: "a failure within", rules: "fails_if: {at: /pin}, " + onlyID, result: structured(), want: "upstream_error"},
+		{name: "max_bytes", rules: "max_bytes: 5", result: content(texts("abc"), image), want: "contract_violation"},
+		{
+			name:   "max_text",
+			rules:  "max_text: 4",
+			result: structured(texts("abcde")),
+			want:   record + " | abcd… [characters cut: 1]",
+		},
+
+		{name: "an error", result: failed(texts("no the-upstreams-own-key")), want: "upstream_error no [hidden]"},
+		{name: "an error under fields", rules: onlyID, result: failed(texts(record)), want: "upstream_error"},
+		{name: "its place", rules: "error: /id", result: failed(texts(record)), want: "upstream_error 19.90"},
+		{name: "its whole text", rules: `error: "", ` + onlyID, result: failed(texts("no")), want: "upstream_error no"},
+		{name: "no object", rules: `error: "", ` + onlyID, result: failed(texts(record)), want: "upstream_error"},
+		{name: "an unclear error", result: with(`"isError":"yes"`, content()), want: "contract_violation"},
+		{name: "many files", result: content(strings.Repeat(image+",", 200) + image), want: "contract_violation"},
+	}
+	for _, test := range tests {
+		want := strings.ReplaceAll(test.want, "[hidden]", redact.Placeholder)
+		if got := toolOutcome(t, test.rules, test.result); got != want {
+			t.Errorf("%s: got %q, want %q", test.name, got, want)
+		}
+	}
+}
