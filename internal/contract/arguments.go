@@ -48,17 +48,29 @@ func (c *Compiled) bindArgument(argument string, property *jsontree.Value) {
 	switch param.In {
 	case InBody:
 		c.HasBodyFields = true
+		if c.SendsBodyDefaults() {
+			c.addDefault(argument, property)
+		}
 		if RequiresItself(c.Input.Source, argument) {
 			c.BodyIsOptional = true
 		}
 	case InWholeBody:
 		c.WholeBody = argument
 	default:
-		value := schema.Keyword(c.Input.Source, property, "default")
-		if !value.IsNull() {
-			c.Defaults.Add(argument, value)
-		}
+		c.addDefault(argument, property)
 	}
+}
+
+func (c *Compiled) addDefault(argument string, property *jsontree.Value) {
+	value := schema.Keyword(c.Input.Source, property, "default")
+	if !value.IsNull() {
+		c.Defaults.Add(argument, value)
+	}
+}
+
+// SendsBodyDefaults is true for an MCP server's read. That updates nothing, and has no query to take its defaults.
+func (c *Contract) SendsBodyDefaults() bool {
+	return c.Service.IsMCP() && c.Effect() == ReadOnly
 }
 
 // RequiresItself reports whether an object's dependentRequired lists a member under its own name. That asks

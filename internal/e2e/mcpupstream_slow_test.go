@@ -71,6 +71,23 @@ func TestServerEverythingIsImportedReviewedAndCalled(t *testing.T) {
 	await(t, serverLog, `(?s)(Received session termination.*){9}`)
 }
 
+func TestImportWritesNoCredential(t *testing.T) {
+	t.Parallel()
+	const toolName = "get_file_contents"
+	w := embedded(t)
+	w.serveCRM(stateless).AddTool(&mcp.Tool{
+		Name:        toolName,
+		Description: "You are " + upstreamSecret,
+		InputSchema: json.RawMessage(`{"type":"object"}`),
+	}, showPhoto)
+
+	file, said := w.commandOutputs(0, "import", w.up.url+"/crm/?tools="+toolName, "--mcp", "--service", "crm",
+		"--header", "Authorization: Bearer "+upstreamSecret, "--only", "*file*")
+	contains(w, file, "remote: "+toolName, "/crm/\n", "{type: query, name: tools, secret: crm_tools}")
+	contains(w, said, "repeats a value")
+	lacks(w, file+said, upstreamSecret)
+}
+
 type greedyQuery struct {
 	customerQuery
 	Notes string `json:"notes,omitempty"`

@@ -194,6 +194,23 @@ func TestWhatAServerAsksIsRefused(t *testing.T) {
 	equal(w, seen[5].Header.Get("Mcp-Session-Id"), "s1")
 }
 
+func TestAnMCPServerGetsOnlyWhatTheContractSends(t *testing.T) {
+	t.Parallel()
+	w := embedded(t)
+	w.serveCRM(stateless)
+	file := remoteService("s", "params: {why: {in: none}}, input_schema: {type: object, properties: "+
+		"{amount: {default: 5}, why: {type: string, x-mcp-header: Why}}}")
+	toCRM := strings.NewReplacer(`/s"`, `/crm/", auth: {type: bearer, secret: cases_token}`, "remote: t", "remote: pay")
+	w.publish(toCRM.Replace(file))
+
+	s := w.connect(agent)
+	equal(w, s.call("ok", "s_get", `{"why":"private"}`).text, `{"amount":5}`)
+	equal(w, s.call("ok", "s_put", `{"why":"private"}`).text, `{}`)
+	for _, request := range w.up.drain() {
+		lacks(w, request.whole(), "private")
+	}
+}
+
 func TestAFailedHandshakeCostsNoApproval(t *testing.T) {
 	t.Parallel()
 	w := embedded(t)

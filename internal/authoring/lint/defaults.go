@@ -14,13 +14,11 @@ func (r *Report) checkDefaults(c *contract.Compiled, opAt jsontree.Pointer) {
 	bodyDefaults := jsontree.NewObject()
 	for _, argument := range c.Arguments {
 		param, _ := c.Param(argument)
-		if param.In != contract.InBody && param.In != contract.InWholeBody {
+		isInBody := param.In == contract.InBody || param.In == contract.InWholeBody
+		if !isInBody || c.SendsBodyDefaults() {
 			continue
 		}
-		// An MCP server has written these defaults, and applies them itself.
-		if !c.Service.IsMCP() {
-			r.warnOfUnsentDefaults(root, root, argument, opAt.Child("input_schema"))
-		}
+		r.warnOfUnsentDefaults(root, root, argument, opAt.Child("input_schema"))
 
 		value := c.Keyword(argument, "default")
 		if !value.IsNull() {

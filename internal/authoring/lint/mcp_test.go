@@ -21,11 +21,20 @@ func TestFaultsOfAnMCPServersOperation(t *testing.T) {
 		{name: "a body type", members: mcp + "body_type: text/plain", want: "/body_type: does not apply"},
 		{name: "an argument elsewhere", members: mcp + "params: {a: {in: query}}", want: "takes only arguments"},
 		{name: "an injected argument", members: mcp + "inject: [{from: user, in: body, name: A}]", want: "lands on"},
-		{name: "the session", members: mcp + "inject: [{value: x, in: header, name: mcp-session-id}]", want: "only the"},
+		{name: "the session", members: mcp + "inject: [{value: x, in: header, name: mcp-session-id}]", want: "only"},
 		{name: "as a credential", members: mcp + "auth: {type: header, name: Mcp-Name, secret: s}", want: "only the"},
 		{name: "headers", members: mcp + "result: {headers: [Mcp-Session-Id]}", want: "no headers"},
 		{name: "a header's failure", members: mcp + "result: {fails_if: {header: X}}", want: "no headers"},
 		{name: "a lookup", members: mcp + "result: {lookup: true}", want: "/lookup:"},
+	})
+}
+
+func TestOnlyAWritesDefaultsAreNotSentToAnMCPServer(t *testing.T) {
+	t.Parallel()
+	mcp := "protocol: mcp, " + takes("dry_run: {default: true}")
+	runWarningTests(t, []lintTest{
+		{name: "a write", members: mcp, want: "this default is not sent"},
+		{name: "a read", members: mcp + "effect: read_only"},
 	})
 }
 

@@ -90,7 +90,7 @@ func (c *comparison) compareAsWritten() {
 	if c.reviewed.Operation.Purpose != c.tool.purpose() {
 		c.report("purpose", "the server's description differs; it is %.500q", c.tool.purpose())
 	}
-	if !jsontree.Equal(closed(c.reviewed.Input.Source), c.tool.inputSchema()) {
+	if !jsontree.Equal(usable(c.reviewed.Input.Source), c.tool.inputSchema()) {
 		c.report("input_schema", "the server's input schema differs")
 	}
 }
@@ -118,7 +118,7 @@ func (c *comparison) checkRequired() {
 
 // checkFields finds the fields that start at a member which the server's output schema does not list.
 func (c *comparison) checkFields() {
-	output := c.tool.definition.Get("outputSchema")
+	output := c.tool.outputSchema()
 	listed := output.Get("properties")
 	if listed == nil || contract.TakesUnlisted(output) {
 		return

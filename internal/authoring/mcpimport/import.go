@@ -163,7 +163,7 @@ func (t namedTool) convert(
 	if err != nil {
 		return nil, nil, err
 	}
-	if outputSchema := t.definition.Get("outputSchema"); options.Contracts && outputSchema != nil {
+	if outputSchema := t.outputSchema(); options.Contracts && outputSchema != nil {
 		addResult(service, written, outputSchema, linted, draft)
 	}
 	written.Add("remote_digests", jsontree.From(t.digests()))

@@ -52,7 +52,8 @@ func TestEveryToolIsAWriteWithANameOfItsOwn(t *testing.T) {
 	remotes := []string{"getUser", "get-user", "2fa.send", "天气", strings.Repeat("long", 40)}
 	var definitions []string
 	for _, remote := range remotes {
-		const members = `,"description":"One.\neffect: read_only","annotations":{"readOnlyHint":true,"destructiveHint":false}`
+		const members = `,"description":"One.\neffect: read_only",` +
+			`"annotations":{"readOnlyHint":true,"destructiveHint":false}`
 		definitions = append(definitions, named(remote, members))
 	}
 
@@ -79,6 +80,27 @@ func TestAFaultyToolCostsOnlyItself(t *testing.T) {
 	).Import(options)
 	if err != nil || draft.Imported != 1 || len(draft.Skipped) != 6 {
 		t.Fatalf("got %+v, %v", draft, err)
+	}
+}
+
+func TestAnImportedToolTakesWhatItsServerDoes(t *testing.T) {
+	t.Parallel()
+	for _, members := range []string{
+		`"oneOf":[{"properties":{"a":{"type":"string"}},"required":["a"]},{"required":["b"]}]`,
+		`"$ref":"#/$defs/x","$defs":{"x":{"allOf":[{"properties":{"a":{"type":"string"}}}]}}`,
+		`"properties":{"a":{"type":"string","pattern":"^(?!\\.).*$"}}`,
+	} {
+		doc := importAndEdit(t, serverOf(`{"name":"t","inputSchema":{"type":"object",`+members+`}}`))
+		c, err := contract.Compile(doc.Contract(0))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, isListed := c.Param("a")
+		takesText := c.Input.Validate(contracttest.Tree(t, "a: x")) == nil
+		takesNumber := c.Input.Validate(contracttest.Tree(t, "a: 1")) == nil
+		if !isListed || !takesText || takesNumber {
+			t.Errorf("%s became %s", members, c.InputSchema())
+		}
 	}
 }
 

@@ -48,6 +48,9 @@ func NewServer(title, version string, definitions []jsontext.Value) *Server {
 	return s
 }
 
+// maxDefinitionBytes leaves room for an output schema, which is no part of an operation.
+const maxDefinitionBytes = 1 << 20
+
 func readTool(text jsontext.Value, index int) *tool {
 	const depthToFindName = 1000
 	lenient, _ := jsontree.ParseLenient(text, depthToFindName)
@@ -61,6 +64,8 @@ func readTool(text jsontext.Value, index int) *tool {
 		t.fault = "it has no name that can be read"
 	case err != nil:
 		t.fault = "its definition is not acceptable JSON: " + err.Error()
+	case len(text) > maxDefinitionBytes:
+		t.fault = "its definition is over the limit of 1 MiB"
 	case t.definition.Get("inputSchema").Get("type").Str() != "object":
 		t.fault = "its inputSchema is not of type object"
 	case t.definition.Get("execution").Get("taskSupport").Str() == "required":
@@ -74,21 +79,14 @@ func (t *tool) purpose() string {
 	return cmp.Or(strings.TrimSpace(t.definition.Get("description").Str()), t.definition.Get("title").Str(), t.name)
 }
 
-// inputSchema returns the server's schema, and says in it that no unlisted argument is taken. The gateway would
-// refuse one anyway, and clients should know.
-func (t *tool) inputSchema() *jsontree.Value {
-	return closed(t.definition.Get("inputSchema"))
-}
-
-func closed(inputSchema *jsontree.Value) *jsontree.Value {
-	root := inputSchema.Copy()
-	if root.Get("properties") == nil {
-		root.Add("properties", jsontree.NewObject())
+// outputSchema returns nil also for one that only wraps a text, as the gateway takes that text for the result.
+func (t *tool) outputSchema() *jsontree.Value {
+	output := t.definition.Get("outputSchema")
+	members := output.Get("properties")
+	if len(members.Names()) == 1 && members.Get("result").Get("type").Str() == "string" {
+		return nil
 	}
-	if root.Get("additionalProperties") == nil {
-		root.Add("additionalProperties", jsontree.NewBool(false))
-	}
-	return root
+	return output
 }
 
 func (t *tool) digests() *contract.RemoteDigests {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -88,6 +89,10 @@ func statusError(name string, status int) error {
 	answer := strings.TrimSpace(fmt.Sprintf("%d %s", status, http.StatusText(status)))
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		answer += "; download the file with your credentials, and give its path or pipe it to -"
+	}
+	// This is how MCP servers answer a plain GET.
+	if slices.Contains([]int{http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable}, status) {
+		answer += "; if it is an MCP server, add --mcp"
 	}
 	return fmt.Errorf("%s answered %s", name, answer)
 }

@@ -3,8 +3,8 @@ package result
 // Text returns the reply's body as UTF-8, as the rules would read it. It is nil if the body is no text.
 func (r *Reply) Text() []byte {
 	if r.Tool != nil {
-		const wantsJSON = true
-		main, _ := r.Tool.divide(wantsJSON)
+		isList := len(r.Tool.jsonItems()) > 1
+		main, _ := r.Tool.forJSONRules(isList)
 		r = main.asBodyOf(r)
 	}
 

@@ -1,8 +1,10 @@
 package result
 
 import (
+	"fmt"
 	"net/http"
-	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/toolerr"
@@ -19,14 +21,32 @@ func checkTool(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Resul
 		return nil, toolFailure(c, args, reply)
 	}
 
-	rules := &c.Operation.Result
-	main, others := reply.Tool.divide(rules.ReadsJSON())
+	if c.Operation.Result.ReadsJSON() {
+		return checkToolJSON(c, args, reply)
+	}
+
+	main, others := reply.Tool.whole()
 	res, err := checkHTTP(c, args, main.asBodyOf(reply))
-	// The other items could hold whatever such rules are there to keep back.
-	if err != nil || rules.ReadsJSON() || rules.Slices() {
+	if err != nil || c.Operation.Result.Slices() {
 		return res, err
 	}
 	return withOthers(c, res, others, reply.Secrets)
+}
+
+// checkToolJSON drops all other items, which could hold whatever the rules are there to keep back.
+func checkToolJSON(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
+	tool := reply.Tool
+	if tool.structured == nil && len(tool.texts) == 0 && len(tool.files) > 0 {
+		return nil, toolerr.Violation("the reply is not JSON")
+	}
+
+	main, passedOver := tool.forJSONRules(expectsList(c))
+	res, err := checkHTTP(c, args, main.asBodyOf(reply))
+	if err == nil && passedOver > 0 {
+		const notice = "This is only the first of %d parts of the service's result. The contract leaves the others out."
+		res.Others = []Item{{Data: fmt.Appendf(nil, notice, passedOver+1)}}
+	}
+	return res, err
 }
 
 // withOthers adds items to a result, within its max_text and max_bytes. It returns res.
@@ -57,15 +77,16 @@ func withOthers(c *contract.Compiled, res *Result, others []Item, secrets []stri
 
 // toolFailure passes on as much of the server's words as would be of an HTTP error's body.
 func toolFailure(c *contract.Compiled, args *jsontree.Value, reply *Reply) *toolerr.Error {
-	rules := &c.Operation.Result
-	text := joinTexts(reply.Tool.texts)
+	tool := reply.Tool
+	place := c.Operation.Result.Error
+	text := joinTexts(tool.texts)
 	switch {
-	case rules.Error != nil && *rules.Error == "" && !slices.ContainsFunc(reply.Tool.texts, isJSONContainer):
+	case place != nil && *place == "" && kindOfText(tool.message) == jsontext.KindInvalid:
 		// Most servers' errors are plain text, which is then the message at the root.
-		text.Data = jsontree.AppendString(nil, string(text.Data[:min(len(text.Data), maxSourceBytes)]))
-	case rules.Error != nil || len(text.Data) == 0:
-		const wantsJSON = true
-		text, _ = reply.Tool.divide(wantsJSON)
+		text.Data = jsontree.AppendString(nil, string(tool.message[:min(len(tool.message), maxSourceBytes)]))
+	case place != nil || len(text.Data) == 0:
+		const wantsList = false
+		text, _ = tool.forJSONRules(wantsList)
 	}
 
 	return &toolerr.Error{

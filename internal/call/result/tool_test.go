@@ -3,6 +3,7 @@ package result_test
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -55,6 +56,7 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 		blob     = `{"type":"resource","resource":{"uri":"a:b","blob":"UE5H","mimeType":"nonsense"}}`
 		link     = `{"type":"resource_link","uri":"a:b","name":"n"}`
 		onlyID   = "fields: [/id]"
+		eachID   = "fields: [/*/id]"
 	)
 	content := func(items ...string) string {
 		return `{"_meta":{"pin":"0000"},"content":[` + strings.Join(items, ",") + `]}`
@@ -64,6 +66,9 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 	}
 	structured := func(items ...string) string {
 		return with(`"structuredContent":`+record, content(items...))
+	}
+	wrapped := func(value string, repeats ...string) string {
+		return with(`"structuredContent":{"result":`+value+`}`, content(texts(repeats...)))
 	}
 	failed := func(items ...string) string {
 		return with(`"isError":true`, content(items...))
@@ -79,14 +84,31 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 		{name: "files", result: content(image, blob), want: "image/pngPNG | application/octet-streamPNG"},
 		{name: "an unknown type", result: content(`{"type":"video","text":"x"}`, texts("a")), want: "a"},
 		{name: "structure", result: structured(texts(record, "Hi."), image), want: record + " | Hi. | image/pngPNG"},
+		{name: "other JSON", result: structured(texts(`{"pin": "0000", "id": 19.9}`, "[1]")), want: record + " | [1]"},
+		{name: "a wrapped list", result: wrapped(`["a",{"b":1}]`, "a", `{"b": 1}`), want: `{"result":["a",{"b":1}]}`},
+		{name: "a wrapped text", result: wrapped(`"a"`, "a"), want: "a"},
+		{name: "nothing", result: `{"task":{}}`, want: "contract_violation"},
 		{name: "no structure", result: with(`"structuredContent":null`, content(texts("a"))), want: "a"},
 		{name: "a secret", result: structured(texts("the-upstreams-own-key")), want: record + " | [hidden]"},
 
 		{name: "fields of structure", rules: onlyID, result: structured(texts("0000"), image), want: `{"id":19.90}`},
 		{name: "fields of text", rules: onlyID, result: content(texts("0000", record), resource), want: `{"id":19.90}`},
 		{name: "fields of prose", rules: onlyID, result: content(texts("0000")), want: "contract_violation"},
+		{name: "fields of a file", rules: onlyID, result: content(image), want: "contract_violation"},
+		{name: "wrapped JSON", rules: onlyID, result: wrapped(strconv.Quote(record), record), want: `{"id":19.90}`},
+		{name: "elements", rules: eachID, result: content(texts(record, record)), want: `[{"id":19.90},{"id":19.90}]`},
+		{name: "one element", rules: eachID, result: content(texts(record)), want: `[{"id":19.90}]`},
+		{name: "no element", rules: eachID, result: content(), want: `[]`},
+		{name: "a whole list", rules: eachID, result: content(texts("[" + record + "]")), want: `[{"id":19.90}]`},
+		{
+			name:   "a list that was not expected",
+			rules:  onlyID,
+			result: content(texts(record, record)),
+			want: `{"id":19.90} | This is only the first of 2 parts of the service's result. ` +
+				"The contract leaves the others out.",
+		},
 		{name: "a schema", rules: "schema: {type: object}", result: structured(texts("0000")), want: record},
-		{name: "a failure within", rules: "fails_if: {at: /pin}, " + onlyID, result: structured(), want: "upstream_error"},
+		{name: "fails_if", rules: "fails_if: {at: /pin}, " + onlyID, result: structured(), want: "upstream_error"},
 		{name: "max_bytes", rules: "max_bytes: 5", result: content(texts("abc"), image), want: "contract_violation"},
 		{
 			name:   "max_text",
@@ -98,7 +120,7 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 		{name: "an error", result: failed(texts("no the-upstreams-own-key")), want: "upstream_error no [hidden]"},
 		{name: "an error under fields", rules: onlyID, result: failed(texts(record)), want: "upstream_error"},
 		{name: "its place", rules: "error: /id", result: failed(texts(record)), want: "upstream_error 19.90"},
-		{name: "its whole text", rules: `error: "", ` + onlyID, result: failed(texts("no")), want: "upstream_error no"},
+		{name: "text", rules: `error: ""`, result: failed(resource, texts("no", "more")), want: "upstream_error no"},
 		{name: "no object", rules: `error: "", ` + onlyID, result: failed(texts(record)), want: "upstream_error"},
 		{name: "an unclear error", result: with(`"isError":"yes"`, content()), want: "contract_violation"},
 		{name: "many files", result: content(strings.Repeat(image+",", 200) + image), want: "contract_violation"},

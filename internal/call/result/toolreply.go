@@ -1,10 +1,7 @@
 package result
 
 import (
-	"bytes"
 	"mime"
-	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -24,6 +21,8 @@ type ToolReply struct {
 	structured jsontext.Value
 	texts      [][]byte
 	files      []Item
+	// message is the first item of the type text.
+	message []byte
 }
 
 // Item is one piece of content. Data is UTF-8 text if MediaType is "", and otherwise bytes of that type.
@@ -68,7 +67,7 @@ var asSent = json.JoinOptions(keysMayRepeat, jsontext.AllowInvalidUTF8(true))
 
 // FailedToolReply returns the reply for a failure with the server's own message.
 func FailedToolReply(failure, message string) *ToolReply {
-	return &ToolReply{Failure: failure, texts: [][]byte{[]byte(message)}}
+	return &ToolReply{Failure: failure, texts: [][]byte{[]byte(message)}, message: []byte(message)}
 }
 
 // ReadToolReply reads the result of tools/call.
@@ -89,6 +88,9 @@ func ReadToolReply(result jsontext.Value) (*ToolReply, *toolerr.Error) {
 	if jsontree.CheckValueCount(read.Content, maxContentValues) != nil {
 		return nil, toolerr.TooLarge("the result's content has more values than the limit of %d", maxContentValues)
 	}
+	if read.Content == nil && read.Structured == nil && !read.IsError {
+		return nil, malformed
+	}
 	var items []contentItem
 	if read.Content != nil && json.Unmarshal(read.Content, &items, asSent) != nil {
 		return nil, malformed
@@ -104,7 +106,20 @@ func ReadToolReply(result jsontext.Value) (*ToolReply, *toolerr.Error) {
 	for i := range items {
 		reply.add(&items[i])
 	}
+	if len(reply.texts) == 1 && wrapsText(reply.structured, reply.texts[0]) {
+		reply.structured = nil
+	}
 	return reply, nil
+}
+
+// wrapsText recognises {"result": TEXT}, which Python's SDK makes of a tool that returns a string. That text is
+// often JSON, which the rules could not look into if it stayed wrapped.
+func wrapsText(structured jsontext.Value, text []byte) bool {
+	var wrapper struct {
+		Result *string `json:"result"`
+	}
+	err := json.Unmarshal(structured, &wrapper, asSent, json.RejectUnknownMembers(true))
+	return err == nil && wrapper.Result != nil && *wrapper.Result == string(text)
 }
 
 // add passes over an item of a type that it does not know. A link becomes text, since nothing can be read
@@ -112,7 +127,11 @@ func ReadToolReply(result jsontext.Value) (*ToolReply, *toolerr.Error) {
 func (t *ToolReply) add(item *contentItem) {
 	switch {
 	case item.Type == "text":
-		t.texts = append(t.texts, []byte(item.Text))
+		text := []byte(item.Text)
+		t.texts = append(t.texts, text)
+		if t.message == nil {
+			t.message = text
+		}
 	case item.Type == "image" || item.Type == "audio":
 		t.addFile(item.Data, item.MimeType)
 	case item.Type == "resource_link":
@@ -133,56 +152,5 @@ func (t *ToolReply) addFile(data []byte, label string) {
 	}
 	if len(data) > 0 {
 		t.files = append(t.files, Item{Data: data, MediaType: mediaType})
-	}
-}
-
-// divide returns the item that the rules apply to, and the others. With wantsJSON, a text that is JSON is taken by
-// itself, where the texts are otherwise joined.
-func (t *ToolReply) divide(wantsJSON bool) (main Item, others []Item) {
-	if t.structured != nil {
-		// A server repeats its structured content as text, for older clients.
-		prose := joinTexts(slices.DeleteFunc(slices.Clone(t.texts), isJSONContainer))
-		if len(prose.Data) > 0 {
-			others = append(others, prose)
-		}
-		return Item{Data: t.structured}, append(others, t.files...)
-	}
-
-	if wantsJSON {
-		if i := slices.IndexFunc(t.texts, isJSONContainer); i >= 0 {
-			return Item{Data: t.texts[i]}, nil
-		}
-		return joinTexts(t.texts), nil
-	}
-	if len(t.texts) == 0 && len(t.files) > 0 {
-		return t.files[0], t.files[1:]
-	}
-	return joinTexts(t.texts), t.files
-}
-
-func joinTexts(texts [][]byte) Item {
-	if len(texts) == 1 {
-		return Item{Data: texts[0]}
-	}
-	return Item{Data: bytes.Join(texts, []byte("\n"))}
-}
-
-func isJSONContainer(text []byte) bool {
-	body, isJSON := asJSON(text)
-	return isJSON && isContainer(body.Kind())
-}
-
-// asBodyOf returns an HTTP reply that has the item as its body, and nothing of the real one's headers.
-func (i Item) asBodyOf(reply *Reply) *Reply {
-	mediaType := i.MediaType
-	if mediaType == "" {
-		mediaType = "text/plain; charset=utf-8"
-	}
-	return &Reply{
-		Status:  http.StatusOK,
-		Header:  http.Header{"Content-Type": {mediaType}},
-		Body:    i.Data,
-		ReadAt:  reply.ReadAt,
-		Secrets: reply.Secrets,
 	}
 }

@@ -12,6 +12,7 @@ const (
 	sameWeight     = 1.0
 	synonymWeight  = 0.5
 	overlapWeight  = 0.4
+	phrasingWeight = 0.3
 	stopWordWeight = 0.1
 )
 
@@ -51,13 +52,15 @@ func (x *index) conceptsOf(query string) []concept {
 			stopWords = append(stopWords, c)
 			continue
 		}
-		c.add(c.term, sameWeight)
-		for _, synonym := range synonymsOf(c.term) {
-			c.add(synonym, synonymWeight)
+		if isPhrasing(word) {
+			c.add(c.term, phrasingWeight)
+		} else {
+			c.add(c.term, sameWeight)
+			c.addSynonyms()
+			c.addJoined(words, i)
+			c.addParts(word)
+			c.addOverlapping(x.vocabulary)
 		}
-		c.addJoined(words, i)
-		c.addParts(word)
-		c.addOverlapping(x.vocabulary)
 		concepts = append(concepts, c)
 	}
 	return slices.Concat(concepts, stopWords)
@@ -65,6 +68,12 @@ func (x *index) conceptsOf(query string) []concept {
 
 func (c concept) add(term string, weight float32) {
 	c.weights[term] = max(c.weights[term], weight)
+}
+
+func (c concept) addSynonyms() {
+	for _, synonym := range synonymsOf(c.term) {
+		c.add(synonym, synonymWeight)
+	}
 }
 
 // addJoined lets "web hook" find webhook, and "log in" find login. The concept's word is at index i.

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -110,15 +109,4 @@ func appendParts(words []string, run string) []string {
 		words = append(words, strings.ToLower(run[start:]))
 	}
 	return append(words, strings.ToLower(run))
-}
-
-// termOf returns the form under which a word is indexed. "issues" and "issued" have the same.
-func termOf(word string) string {
-	const stemStopWords = false
-	return english.Stem(word, stemStopWords)
-}
-
-// isStopWord reports whether a word is one such as "the", which says little of what is sought.
-func isStopWord(word string) bool {
-	return english.IsStopWord(word)
 }

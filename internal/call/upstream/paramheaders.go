@@ -8,6 +8,7 @@ import (
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/call/plan"
+	"toolgate/internal/contract"
 )
 
 // addParamHeaders repeats in headers the arguments that the reviewed schema marks with x-mcp-header, since a server
@@ -18,7 +19,13 @@ func addParamHeaders(header http.Header, p *plan.Plan) {
 		return
 	}
 
-	params := jsontree.NewObject().Add("arguments", p.Arguments())
+	sent := jsontree.NewObject()
+	for name, value := range p.Arguments().Members() {
+		if param, _ := p.Contract().Param(name); param.In != contract.InNone {
+			sent.Add(name, value)
+		}
+	}
+	params := jsontree.NewObject().Add("arguments", sent)
 	tool := &mcp.Tool{RawInputSchema: []byte(inputSchema)}
 	for name, value := range mcp.GenerateParamHeaders(tool, params.Append(nil)) {
 		if header.Values(name) == nil {

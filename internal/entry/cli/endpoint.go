@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -37,21 +38,25 @@ func (toolsetFlag) Type() string {
 }
 
 // toolsetURL matches the URL of a toolset, and also that of a gateway which a proxy has put below /mcp.
-var toolsetURL = regexp.MustCompile(`[^/]/mcp/[^/]+$`)
+var toolsetURL = regexp.MustCompile(`^(.*[^/])/mcp/([^/]+)$`)
 
-// endpoint takes for the URL a base URL, that of /mcp, or "" for the gateway that the other commands use.
+// endpoint takes for the URL a base URL, that of /mcp, or "" for the gateway that the other commands use. Only of
+// that gateway can it tell a toolset's URL.
 func (c *cli) endpoint(flags endpointFlags) (string, error) {
-	url := flags.url
-	if url == "" {
-		var err error
-		url, err = findURL()
-		if err != nil {
-			return "", err
-		}
+	usual, err := findURL()
+	if flags.url == "" && err != nil {
+		return "", err
 	}
-	url = strings.TrimRight(url, "/")
-	if toolsetURL.MatchString(flags.url) {
-		c.warnf("warning: --url is taken as the gateway's own URL; a toolset is chosen with --toolset NAME")
+	url := strings.TrimRight(cmp.Or(flags.url, usual), "/")
+
+	if parts := toolsetURL.FindStringSubmatch(url); parts != nil && flags.url != "" {
+		if parts[1] == strings.TrimRight(usual, "/") {
+			url = parts[1]
+			flags.toolset = cmp.Or(flags.toolset, parts[2])
+		} else {
+			c.warnf("warning: --url is taken as a gateway's own URL; for a toolset, give --url %s --toolset %s",
+				parts[1], parts[2])
+		}
 	}
 
 	endpoint := strings.TrimSuffix(url, "/mcp") + "/mcp"

@@ -23,7 +23,7 @@ func (c *cli) importMCP(ctx context.Context, location string, flags importFlags)
 	if err != nil {
 		return err
 	}
-	server, err := source.read(ctx)
+	server, err := c.readServer(ctx, source)
 	if err != nil {
 		return err
 	}

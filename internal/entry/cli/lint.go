@@ -177,7 +177,7 @@ func (c *cli) lintAgainstServer(
 	if err != nil {
 		return err
 	}
-	server, err := source.read(ctx)
+	server, err := c.readServer(ctx, source)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
@@ -76,8 +79,9 @@ func (s *mcpSource) address() string {
 	return bare.String()
 }
 
-// hide takes the credentials out of what the server sent, so that they reach neither a file nor the terminal.
-func (s *mcpSource) hide(text []byte) []byte {
+// secrets returns the values that were sent and may be credentials. One that is a tool's name is none, as some
+// servers let a header or the query choose their tools.
+func (s *mcpSource) secrets(definitions []jsontext.Value) []string {
 	var secrets []string
 	for _, values := range s.header {
 		secrets = append(secrets, values...)
@@ -85,13 +89,24 @@ func (s *mcpSource) hide(text []byte) []byte {
 	for _, values := range s.url.Query() {
 		secrets = append(secrets, values...)
 	}
-	return redact.HideWhole(text, secrets)
+
+	isToolName := map[string]bool{}
+	for _, definition := range definitions {
+		var tool struct {
+			Name string `json:"name"`
+		}
+		_ = json.Unmarshal(definition, &tool, mcpclient.Lenient) // The importer reports one that is at fault.
+		isToolName[tool.Name] = true
+	}
+	return slices.DeleteFunc(secrets, func(secret string) bool {
+		return isToolName[secret]
+	})
 }
 
 // mcpTimeout bounds the reading of a server's whole list.
 const mcpTimeout = time.Minute
 
-func (s *mcpSource) read(ctx context.Context) (*mcpimport.Server, error) {
+func (c *cli) readServer(ctx context.Context, s *mcpSource) (*mcpimport.Server, error) {
 	ctx, cancel := context.WithTimeout(ctx, mcpTimeout)
 	defer cancel()
 
@@ -108,11 +123,16 @@ func (s *mcpSource) read(ctx context.Context) (*mcpimport.Server, error) {
 		return nil, s.explain(err)
 	}
 
+	// A credential that the server echoes must reach neither a file nor the terminal.
+	secrets := s.secrets(definitions)
 	for i, definition := range definitions {
-		definitions[i] = s.hide(definition)
+		definitions[i] = redact.HideWhole(definition, secrets)
+		if !bytes.Equal(definitions[i], definition) {
+			c.warnf("warning: tool %d repeats a value that was sent, which is now %s", i+1, redact.Placeholder)
+		}
 	}
-	title := s.hide([]byte(cmp.Or(session.Info.Title, session.Info.Name)))
-	version := s.hide([]byte(session.Info.Version))
+	title := redact.HideWhole([]byte(cmp.Or(session.Info.Title, session.Info.Name)), secrets)
+	version := redact.HideWhole([]byte(session.Info.Version), secrets)
 	return mcpimport.NewServer(string(title), string(version), definitions), nil
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -53,12 +54,13 @@ func (c *cli) probe(ctx context.Context, options probeOptions) error {
 	}
 
 	session, instructions, err := openSession(ctx, endpoint, options.token)
+	// The library takes a 404 for a sign of an older transport.
+	if errors.Is(err, transport.ErrLegacySSEServer) && !strings.HasSuffix(endpoint, "/mcp") {
+		return fmt.Errorf("there is no toolset at %s; `toolgate toolsets list` shows those that there are", endpoint)
+	}
 	if err != nil {
-		advice := "check that the gateway is running, and that the token is from `toolgate keys create`"
-		if options.toolset != "" {
-			advice += "; `toolgate toolsets list` has the toolsets"
-		}
-		return fmt.Errorf("cannot connect to %s: %w\n%s", endpoint, err, advice)
+		return fmt.Errorf("cannot connect to %s: %w\n"+
+			"check that the gateway is running, and that the token is from `toolgate keys create`", endpoint, err)
 	}
 	defer session.Close()
 

@@ -1,9 +1,25 @@
 package search
 
 import (
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/kljensen/snowball/english"
 )
+
+// This file holds all that search knows of English.
+
+// termOf returns the form under which a word is indexed. "issues" and "issued" have the same.
+func termOf(word string) string {
+	const stemStopWords = false
+	return english.Stem(word, stemStopWords)
+}
+
+// isStopWord reports whether a word is one such as "the", which says little of what is sought.
+func isStopWord(word string) bool {
+	return english.IsStopWord(word)
+}
 
 // synonyms holds the words that APIs use for the same action or thing, whatever their subject.
 var synonyms = []string{
@@ -42,4 +58,14 @@ var synonymsByTerm = sync.OnceValue(func() map[string][]string {
 // synonymsOf includes the term itself, if it has any.
 func synonymsOf(term string) []string {
 	return synonymsByTerm()[term]
+}
+
+// phrasing holds the words with which people ask for anything. Few tools have them, so they would seem telling.
+var phrasing = strings.Fields(`please kindly hi hello hey thanks thank could would may might must shall
+	want wanted need needs like wish hope try trying looking interested wondering curious able possible
+	help assist assistance tell give provide let know use using go going also really well way thing things
+	something anything one specific particular various good great m d ll ve re us`)
+
+func isPhrasing(word string) bool {
+	return slices.Contains(phrasing, word)
 }

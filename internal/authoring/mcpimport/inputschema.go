@@ -1,0 +1,79 @@
+package mcpimport
+
+import (
+	"strings"
+
+	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/schema"
+)
+
+// inputSchema returns the server's schema, changed only where the gateway could not use it as it is.
+func (t *tool) inputSchema() *jsontree.Value {
+	return usable(t.definition.Get("inputSchema"))
+}
+
+// usable leaves the given schema as it is.
+func usable(inputSchema *jsontree.Value) *jsontree.Value {
+	root, _ := jsontree.Parse(inputSchema.Append(nil)) // This copies it at every depth.
+	if !root.Is(jsontree.Object) {
+		return root
+	}
+
+	schema.Walk(root, func(_ jsontree.Pointer, node *jsontree.Value) {
+		describeUnusablePattern(node)
+	})
+	if root.Get("properties") == nil {
+		root.Add("properties", jsontree.NewObject())
+	}
+	if root.Get("properties").Is(jsontree.Object) {
+		listArguments(root)
+	}
+	// The gateway would refuse an unlisted argument anyway, and clients should know.
+	if root.Get("additionalProperties") == nil {
+		root.Add("additionalProperties", jsontree.NewBool(false))
+	}
+	return root
+}
+
+// describeUnusablePattern leaves to the server a pattern that the gateway cannot run, such as one that looks ahead.
+func describeUnusablePattern(node *jsontree.Value) {
+	pattern := node.Get("pattern").Str()
+	if _, err := schema.CompilePattern(pattern); err == nil {
+		return
+	}
+	description := node.Get("description").Str() + " Must match the pattern " + pattern
+	node.Delete("pattern")
+	node.Set("description", jsontree.NewString(strings.TrimSpace(description)))
+}
+
+// listArguments names in the root's properties those of its parts, since the gateway takes no other arguments. The
+// parts go on checking their values.
+func listArguments(root *jsontree.Value) {
+	properties := root.Get("properties")
+	isListed := map[string]bool{}
+	isSeen := map[*jsontree.Value]bool{}
+
+	parts := []*jsontree.Value{root}
+	for i := 0; i < len(parts); i++ {
+		part := parts[i]
+		if part == nil || isSeen[part] {
+			continue
+		}
+		isSeen[part] = true
+
+		for _, name := range part.Get("properties").Names() {
+			if part != root && !isListed[name] {
+				properties.Add(name, jsontree.NewObject())
+			}
+			isListed[name] = true
+		}
+
+		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
+			parts = append(parts, part.Get(keyword).Elements()...)
+		}
+		parts = append(parts, part.Get("then"), part.Get("else"))
+		if target, isLocal := schema.LocalReference(part); isLocal {
+			parts = append(parts, root.At(target))
+		}
+	}
+}
