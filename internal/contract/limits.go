@@ -62,6 +62,9 @@ func ValidVersion(name string) bool {
 	return versionName.MatchString(name)
 }
 
+// ToolsetNameRule tells someone what ValidToolset asks for.
+const ToolsetNameRule = "a toolset's name is at most 64 of a-z, 0-9, _ and -, starting with a letter or digit"
+
 // ValidToolset reports whether name can be a toolset's.
 func ValidToolset(name string) bool {
 	return toolsetName.MatchString(name)

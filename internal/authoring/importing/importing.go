@@ -1,8 +1,11 @@
-// Package importing holds what the importers share: the draft that they give, and how they name things.
+// Package importing holds what the importers share: the draft that they give, and how they name and check things.
 package importing
 
 import (
+	"strings"
+
 	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/authoring/lint"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
@@ -44,4 +47,25 @@ func (d *Draft) Count(c *contract.Contract) {
 	definition, _ := c.Definition(c.Operation.Tool, contract.Digest(nil), false)
 	d.Tools++
 	d.ListBytes += len(definition) + len(",")
+}
+
+// MaxTitleLength is in characters.
+const MaxTitleLength = 60
+
+// Lint checks a written operation as the admin API will, in a document of its own. service is that document without
+// its operations. It returns either the contract, or faults whose places start at the operation.
+func Lint(service, written *jsontree.Value) (*contract.Contract, []contract.Finding) {
+	doc, report := lint.Parse(service.Copy().Add("operations", jsontree.NewArray(written)))
+	if doc != nil {
+		return doc.Contract(0), nil
+	}
+	for i, fault := range report.Faults {
+		report.Faults[i].Place = strings.TrimPrefix(fault.Place, "/operations/0")
+	}
+	return nil, report.Faults
+}
+
+// DescribePattern adds to a description a pattern that cannot stay in its schema, so that the model still sees it.
+func DescribePattern(description, pattern string) string {
+	return strings.TrimSpace(description + " Must match the pattern " + pattern)
 }

@@ -15,10 +15,6 @@ func (s *Server) Disagreements(doc *contract.Document) ([]contract.Finding, erro
 	if !doc.IsMCP() {
 		return []contract.Finding{{Place: "/base_url", Message: "this is no MCP server's file: leave out --mcp"}}, nil
 	}
-	byName := map[string]*tool{}
-	for _, t := range s.tools {
-		byName[t.name] = t
-	}
 
 	var findings []contract.Finding
 	for i, op := range doc.Operations {
@@ -27,7 +23,7 @@ func (s *Server) Disagreements(doc *contract.Document) ([]contract.Finding, erro
 			return nil, err
 		}
 		at := jsontree.Pointer{"operations", strconv.Itoa(i)}
-		c := &comparison{reviewed: reviewed, tool: byName[op.Remote], at: at}
+		c := &comparison{reviewed: reviewed, tool: s.byName[op.Remote], at: at}
 		c.run()
 		findings = append(findings, c.findings...)
 	}
@@ -109,7 +105,7 @@ func (c *comparison) checkRequired() {
 		}
 	}
 
-	for _, name := range c.tool.inputSchema().Get("required").Strings() {
+	for _, name := range c.tool.definition.Get("inputSchema").Get("required").Strings() {
 		if !slices.Contains(sent, name) && !c.reviewed.Open {
 			c.report("input_schema", "the server requires the argument %.200q, which is not sent", name)
 		}

@@ -10,7 +10,6 @@ import (
 	"toolgate/internal/authoring/derive"
 	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/authoring/importing"
-	"toolgate/internal/authoring/lint"
 	"toolgate/internal/authoring/openapi"
 	"toolgate/internal/base/glob"
 	"toolgate/internal/base/jsontree"
@@ -123,12 +122,11 @@ func (s *Server) Import(options Options) (*importing.Draft, error) {
 
 // writeService returns the fields of the service document that come before its operations.
 func (s *Server) writeService(options Options) *jsontree.Value {
-	const maxTitleLength = 60
 	service := jsontree.NewObject()
 	service.Add("service", jsontree.NewString(options.Service))
-	service.Add("version", jsontree.NewString(cmp.Or(options.Version, importing.Version(s.Version))))
-	if title := strings.Join(strings.Fields(s.Title), " "); title != "" {
-		service.Add("title", jsontree.NewString(printable.Clip(maxTitleLength, title)))
+	service.Add("version", jsontree.NewString(cmp.Or(options.Version, importing.Version(s.version))))
+	if title := strings.Join(strings.Fields(s.title), " "); title != "" {
+		service.Add("title", jsontree.NewString(printable.Clip(importing.MaxTitleLength, title)))
 	}
 	service.Add("protocol", jsontree.NewString(string(contract.MCP)))
 	service.Add("base_url", jsontree.NewString(options.BaseURL))
@@ -177,15 +175,13 @@ func (t namedTool) convert(
 	return written, linted, nil
 }
 
-// passLint checks a written operation as the admin API will, in a document of its own.
+// passLint's error is the first fault of a written operation.
 func passLint(service, written *jsontree.Value) (*contract.Contract, error) {
-	doc, report := lint.Parse(service.Copy().Add("operations", jsontree.NewArray(written)))
-	if doc == nil {
-		fault := report.Faults[0]
-		fault.Place = strings.TrimPrefix(fault.Place, "/operations/0")
-		return nil, errors.New(fault.String())
+	linted, faults := importing.Lint(service, written)
+	if linted == nil {
+		return nil, errors.New(faults[0].String())
 	}
-	return doc.Contract(0), nil
+	return linted, nil
 }
 
 // addResult gives a written operation the rules that its output schema calls for, unless lint refuses them.

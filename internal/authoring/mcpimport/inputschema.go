@@ -1,8 +1,7 @@
 package mcpimport
 
 import (
-	"strings"
-
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/schema"
 )
@@ -38,12 +37,15 @@ func usable(inputSchema *jsontree.Value) *jsontree.Value {
 // describeUnusablePattern leaves to the server a pattern that the gateway cannot run, such as one that looks ahead.
 func describeUnusablePattern(node *jsontree.Value) {
 	pattern := node.Get("pattern").Str()
+	if pattern == "" {
+		return
+	}
 	if _, err := schema.CompilePattern(pattern); err == nil {
 		return
 	}
-	description := node.Get("description").Str() + " Must match the pattern " + pattern
+	description := importing.DescribePattern(node.Get("description").Str(), pattern)
 	node.Delete("pattern")
-	node.Set("description", jsontree.NewString(strings.TrimSpace(description)))
+	node.Set("description", jsontree.NewString(description))
 }
 
 // listArguments names in the root's properties those of its parts, since the gateway takes no other arguments. The

@@ -17,11 +17,12 @@ import (
 
 // Server is what an MCP server says of itself.
 type Server struct {
-	// Title and Version may be any text.
-	Title   string
-	Version string
+	// title and version may be any text.
+	title   string
+	version string
 	// tools is in the server's order.
-	tools []*tool
+	tools  []*tool
+	byName map[string]*tool
 }
 
 // tool is one definition of a server's list.
@@ -34,15 +35,14 @@ type tool struct {
 
 // NewServer reads the definitions of a server's list. One that is at fault costs only its own tool.
 func NewServer(title, version string, definitions []jsontext.Value) *Server {
-	s := &Server{Title: title, Version: version}
-	byName := map[string]*tool{}
+	s := &Server{title: title, version: version, byName: map[string]*tool{}}
 	for i, text := range definitions {
 		t := readTool(text, i)
-		if earlier := byName[t.name]; earlier != nil {
+		if earlier := s.byName[t.name]; earlier != nil {
 			earlier.fault = "the server lists two tools of this name"
 			continue
 		}
-		byName[t.name] = t
+		s.byName[t.name] = t
 		s.tools = append(s.tools, t)
 	}
 	return s
@@ -52,12 +52,15 @@ func NewServer(title, version string, definitions []jsontext.Value) *Server {
 const maxDefinitionBytes = 1 << 20
 
 func readTool(text jsontext.Value, index int) *tool {
-	const depthToFindName = 1000
-	lenient, _ := jsontree.ParseLenient(text, depthToFindName)
-	t := &tool{name: lenient.Get("name").Str()}
+	definition, err := jsontree.Parse(text)
+	t := &tool{name: definition.Get("name").Str(), definition: definition}
+	if err != nil {
+		// The reviewer should still learn which tool is skipped.
+		const depthToFindName = 1000
+		lenient, _ := jsontree.ParseLenient(text, depthToFindName)
+		t.name = lenient.Get("name").Str()
+	}
 
-	var err error
-	t.definition, err = jsontree.Parse(text)
 	switch {
 	case t.name == "":
 		t.name = fmt.Sprintf("tool %d of the list", index+1)
@@ -106,7 +109,5 @@ func digestOf(value *jsontree.Value) string {
 	if value.IsNull() {
 		return ""
 	}
-	text := jsontext.Value(value.Append(nil))
-	_ = text.Format(jsontext.ReorderRawObjects(true)) // A tree always encodes as valid JSON.
-	return contract.Digest(text)[:digestLength]
+	return contract.Digest(value.Sorted())[:digestLength]
 }

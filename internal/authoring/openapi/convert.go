@@ -5,11 +5,10 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"toolgate/internal/authoring/lint"
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
@@ -43,9 +42,7 @@ func (w documentWriter) convert(ops []*operation) []*conversion {
 			continue
 		}
 		linting.Go(func() error {
-			if doc, _ := lint.Parse(documentOf(w.service, c.written)); doc != nil {
-				c.contract = doc.Contract(0)
-			}
+			c.contract, _ = importing.Lint(w.service, c.written)
 			return nil
 		})
 	}
@@ -116,23 +113,15 @@ func (w documentWriter) writeOperation(op *operation, in *input) (*node, error) 
 	return written, nil
 }
 
-// documentOf returns a document that has only one operation.
-func documentOf(service, written *node) *node {
-	return service.Copy().Add("operations", jsontree.NewArray(written))
-}
-
-// passLint checks a written operation as the admin API will, in a document of its own. It removes
-// what lint refuses if the operation can do without it, and checks again. If nothing can be removed,
-// the first fault is its error.
+// passLint removes from a written operation what lint refuses, if the operation can do without it, and checks
+// again. If nothing can be removed, the first fault is its error.
 func passLint(service, written *node, in *input) (*contract.Contract, error) {
-	document := documentOf(service, written)
 	for {
-		doc, report := lint.Parse(document)
-		if doc != nil {
-			return doc.Contract(0), nil
+		linted, faults := importing.Lint(service, written)
+		if linted != nil {
+			return linted, nil
 		}
 
-		faults := relativeToOperation(report.Faults)
 		removedAny := false
 		for _, fault := range faults {
 			if removeDefault(written, fault) || removeArgument(written, fault, in) {
@@ -143,15 +132,6 @@ func passLint(service, written *node, in *input) (*contract.Contract, error) {
 			return nil, errors.New(faults[0].String())
 		}
 	}
-}
-
-// relativeToOperation makes the places of faults start at the document's only operation.
-func relativeToOperation(faults []contract.Finding) []contract.Finding {
-	relative := slices.Clone(faults)
-	for i, fault := range faults {
-		relative[i].Place = strings.TrimPrefix(fault.Place, "/operations/0")
-	}
-	return relative
 }
 
 // These match the places in an operation at which a fault concerns one argument, and capture its

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/schema"
 )
@@ -66,7 +67,7 @@ func writeText(out, flat *node, description string) {
 		pattern = portablePattern(written)
 	}
 	if written != "" && pattern == "" {
-		description = strings.TrimSpace(description + " Must match the pattern " + written)
+		description = importing.DescribePattern(description, written)
 	}
 
 	if description != "" {

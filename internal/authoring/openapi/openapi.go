@@ -149,13 +149,11 @@ func (r *Result) count(converted *conversion) {
 	}
 }
 
-const maxTitleLength = 60
-
 // writeService returns the first fields of the service document, up to base_url.
 func (s *spec) writeService(options Options, baseURL string) *node {
 	info := s.root.Get("info")
 	version := cmp.Or(options.Version, importing.Version(scalarText(info.Get("version"))))
-	title := summarise(info.Get("title").Str(), maxTitleLength)
+	title := summarise(info.Get("title").Str(), importing.MaxTitleLength)
 
 	service := jsontree.NewObject()
 	addString(service, "service", options.Service)

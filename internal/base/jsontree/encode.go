@@ -33,6 +33,14 @@ func (v *Value) Append(dst []byte) []byte {
 	}
 }
 
+// Sorted returns v as compact JSON in which the members of every object are in the order of their names. Unlike
+// RFC 8785's form, it keeps each number as it was written.
+func (v *Value) Sorted() []byte {
+	text := jsontext.Value(v.Append(nil))
+	_ = text.Format(jsontext.ReorderRawObjects(true)) // A tree always encodes as valid JSON.
+	return text
+}
+
 func (v *Value) appendArray(dst []byte) []byte {
 	dst = append(dst, '[')
 	for i, item := range v.Items {

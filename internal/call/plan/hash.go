@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
@@ -48,9 +46,5 @@ func (id Identity) Hash() string {
 	decisive.Add("operation", jsontree.NewString(id.Operation))
 	decisive.Add("arguments", id.Arguments)
 	decisive.Add("injected", injected)
-
-	// A tree always encodes as valid JSON, so sorting its members cannot fail.
-	canonical := jsontext.Value(decisive.Append(nil))
-	_ = canonical.Format(jsontext.ReorderRawObjects(true))
-	return contract.Digest(canonical)
+	return contract.Digest(decisive.Sorted())
 }

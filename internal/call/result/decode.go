@@ -19,6 +19,15 @@ const maxMediaTypeBytes = 128
 // anyBytes is the media type of bytes about which nothing is known.
 const anyBytes = "application/octet-stream"
 
+// parseContentType gives "" for a media type that makes no sense.
+func parseContentType(contentType string) (mediaType, charset string) {
+	mediaType, params, _ := mime.ParseMediaType(contentType)
+	if len(mediaType) > maxMediaTypeBytes || !strings.Contains(mediaType, "/") {
+		mediaType = ""
+	}
+	return mediaType, params["charset"]
+}
+
 // decodeBody returns a reply's body as UTF-8 text if it is text, and otherwise as it is. With
 // expectJSON it is text whatever the upstream called it.
 func decodeBody(reply *Reply, expectJSON bool) (*Result, *toolerr.Error) {
@@ -32,12 +41,7 @@ func decodeBody(reply *Reply, expectJSON bool) (*Result, *toolerr.Error) {
 		return nil, toolerr.Violation("the reply is compressed in a way that was not asked for")
 	}
 
-	// A Content-Type that makes no sense counts as none.
-	mediaType, params, _ := mime.ParseMediaType(reply.Header.Get("Content-Type"))
-	if len(mediaType) > maxMediaTypeBytes || !strings.Contains(mediaType, "/") {
-		mediaType = ""
-	}
-	label := params["charset"]
+	mediaType, label := parseContentType(reply.Header.Get("Content-Type"))
 	if slices.Contains(noCharset, strings.ToLower(label)) {
 		label = ""
 	}

@@ -40,17 +40,23 @@ func kindOfText(text []byte) jsontext.Kind {
 // wantsList, such texts are put together again.
 func (t *ToolReply) forJSONRules(wantsList bool) (main Item, passedOver int) {
 	items := t.jsonItems()
-	isOneList := len(items) == 1 && kindOfText(items[0]) == jsontext.KindBeginArray
-	mayBeElements := t.structured == nil && len(items) == len(t.texts) && !isOneList
-
 	switch {
-	case wantsList && mayBeElements:
+	case wantsList && t.mayBeElements(items):
 		return Item{Data: slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))}, 0
 	case len(items) > 0:
 		return Item{Data: items[0]}, len(items) - 1
 	default:
 		return joinTexts(t.texts), 0
 	}
+}
+
+// mayBeElements takes what jsonItems returned.
+func (t *ToolReply) mayBeElements(items [][]byte) bool {
+	if t.structured != nil || len(items) != len(t.texts) {
+		return false
+	}
+	isOneList := len(items) == 1 && kindOfText(items[0]) == jsontext.KindBeginArray
+	return !isOneList
 }
 
 // expectsList reports whether a contract takes the reply's root to be an array.

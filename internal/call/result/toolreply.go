@@ -1,7 +1,7 @@
 package result
 
 import (
-	"mime"
+	"cmp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -146,11 +146,8 @@ func (t *ToolReply) add(item *contentItem) {
 }
 
 func (t *ToolReply) addFile(data []byte, label string) {
-	mediaType, _, _ := mime.ParseMediaType(label)
-	if len(mediaType) > maxMediaTypeBytes || !strings.Contains(mediaType, "/") {
-		mediaType = anyBytes
-	}
+	mediaType, _ := parseContentType(label)
 	if len(data) > 0 {
-		t.files = append(t.files, Item{Data: data, MediaType: mediaType})
+		t.files = append(t.files, Item{Data: data, MediaType: cmp.Or(mediaType, anyBytes)})
 	}
 }

@@ -173,16 +173,15 @@ const manyTools = 100
 
 // adviseAfterImport says what to do next.
 func (c *cli) adviseAfterImport(imported *importing.Draft, written []byte, output string) {
-	chooseFewer := imported.ChooseFewer
 	tooLarge := lint.CheckSize(imported.Document.Append(nil), imported.Imported)
 
 	switch {
 	case tooLarge != nil:
-		c.warnf("warning: %s, so it cannot be applied. %s", tooLarge, chooseFewer)
+		c.warnf("warning: %s, so it cannot be applied. %s", tooLarge, imported.ChooseFewer)
 	case !c.importsAsJSON(output) && docfile.CheckYAML(written, docfile.ServiceFile) != nil:
-		c.warnf("warning: as YAML this file has too many values to be read. Add --json. %s", chooseFewer)
+		c.warnf("warning: as YAML this file has too many values to be read. Add --json. %s", imported.ChooseFewer)
 	case imported.Imported > manyTools:
-		c.warnf("Models choose better among few tools. %s", chooseFewer)
+		c.warnf("Models choose better among few tools. %s", imported.ChooseFewer)
 	case output != "":
 		c.warnf("Next: review it, then toolgate apply %s --publish", printable.ShellWord(output))
 	}

@@ -60,7 +60,7 @@ func toolsetArg(cmd *cobra.Command, args []string) error {
 
 func checkToolsetName(name string) error {
 	if !contract.ValidToolset(name) {
-		return usagef("a toolset's name is at most 64 of a-z, 0-9, _ and -, starting with a letter or digit")
+		return usagef(contract.ToolsetNameRule)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
@@ -34,13 +33,6 @@ type listing struct {
 // isAt is false for the nil listing of a catalog that has built none yet.
 func (l *listing) isAt(revision string) bool {
 	return l != nil && l.revision == revision
-}
-
-// findListed returns where a name is, or would be, among tools in the order of their names.
-func findListed(tools []*Listed, name string) (int, bool) {
-	return slices.BinarySearchFunc(tools, name, func(tool *Listed, name string) int {
-		return strings.Compare(tool.Name, name)
-	})
 }
 
 // List admits a caller and returns every live tool, whoever may use it and whatever the toolset, in the order of

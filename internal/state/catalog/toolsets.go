@@ -44,7 +44,9 @@ func (t *Toolset) Mark(tools []*Listed) []bool {
 	marks := make([]bool, len(tools))
 	for _, pattern := range t.Tools {
 		prefix, _, _ := strings.Cut(pattern, "*")
-		start, _ := findListed(tools, prefix)
+		start, _ := slices.BinarySearchFunc(tools, prefix, func(tool *Listed, name string) int {
+			return strings.Compare(tool.Name, name)
+		})
 		for i := start; i < len(tools) && strings.HasPrefix(tools[i].Name, prefix); i++ {
 			marks[i] = marks[i] || glob.Match(pattern, tools[i].Name)
 		}
@@ -54,8 +56,7 @@ func (t *Toolset) Mark(tools []*Listed) []bool {
 
 func (t *Toolset) check() error {
 	if !contract.ValidToolset(t.Name) {
-		return refusal.New(refusal.InvalidName,
-			"a toolset's name is at most 64 of a-z, 0-9, _ and -, starting with a letter or digit").About("name")
+		return refusal.New(refusal.InvalidName, contract.ToolsetNameRule).About("name")
 	}
 	if t.Tools == nil {
 		return refusal.New(refusal.InvalidToolset,
