@@ -53,29 +53,37 @@ func describeUnusablePattern(node *jsontree.Value) {
 func listArguments(root *jsontree.Value) {
 	properties := root.Get("properties")
 	isListed := map[string]bool{}
-	isSeen := map[*jsontree.Value]bool{}
-
-	parts := []*jsontree.Value{root}
-	for i := 0; i < len(parts); i++ {
-		part := parts[i]
-		if part == nil || isSeen[part] {
-			continue
-		}
-		isSeen[part] = true
-
+	for _, part := range partsOf(root, root) {
 		for _, name := range part.Get("properties").Names() {
 			if part != root && !isListed[name] {
 				properties.Add(name, jsontree.NewObject())
 			}
 			isListed[name] = true
 		}
+	}
+}
+
+// partsOf returns a schema within root, and then each other that may apply to the same value.
+func partsOf(root, whole *jsontree.Value) []*jsontree.Value {
+	var parts []*jsontree.Value
+	isSeen := map[*jsontree.Value]bool{}
+
+	queue := []*jsontree.Value{whole}
+	for i := 0; i < len(queue); i++ {
+		part := queue[i]
+		if part == nil || isSeen[part] {
+			continue
+		}
+		isSeen[part] = true
+		parts = append(parts, part)
 
 		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
-			parts = append(parts, part.Get(keyword).Elements()...)
+			queue = append(queue, part.Get(keyword).Elements()...)
 		}
-		parts = append(parts, part.Get("then"), part.Get("else"))
+		queue = append(queue, part.Get("then"), part.Get("else"))
 		if target, isLocal := schema.LocalReference(part); isLocal {
-			parts = append(parts, root.At(target))
+			queue = append(queue, root.At(target))
 		}
 	}
+	return parts
 }

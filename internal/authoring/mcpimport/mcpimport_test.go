@@ -138,3 +138,30 @@ func TestOnlyTheServersChangesAreReported(t *testing.T) {
 		}
 	}
 }
+
+// The gateway unwraps {"result": TEXT}, so a field that starts at /result would refuse every such result.
+func TestAResultThatMayBeAWrappedTextGetsNoFields(t *testing.T) {
+	t.Parallel()
+	withContracts := options
+	withContracts.Contracts = true
+
+	for member, wantsRules := range map[string]bool{
+		`{"type":"string"}`:                             false,
+		`{"type":["string","null"]}`:                    false,
+		`{"anyOf":[{"type":"string"},{"type":"null"}]}`: false,
+		`{"$ref":"#/$defs/colour"}`:                     false,
+		`{}`:                                            false,
+		`{"type":"integer"}`:                            true,
+		`{"type":"array","items":{"type":"string"}}`:    true,
+	} {
+		output := `,"outputSchema":{"type":"object","properties":{"result":` + member + `},` +
+			`"$defs":{"colour":{"type":"string"}}}`
+		draft, err := serverOf(named("t", output)).Import(withContracts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rules := draft.Document.Get("operations").Items[0].Get("result"); (rules != nil) != wantsRules {
+			t.Errorf("%s got the rules %s", member, rules)
+		}
+	}
+}

@@ -7,6 +7,7 @@ package mcpimport
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -82,14 +83,23 @@ func (t *tool) purpose() string {
 	return cmp.Or(strings.TrimSpace(t.definition.Get("description").Str()), t.definition.Get("title").Str(), t.name)
 }
 
-// outputSchema returns nil also for one that only wraps a text, as the gateway takes that text for the result.
+// outputSchema returns nil also for one that may only wrap a text, as the gateway takes that text for the result.
 func (t *tool) outputSchema() *jsontree.Value {
 	output := t.definition.Get("outputSchema")
 	members := output.Get("properties")
-	if len(members.Names()) == 1 && members.Get("result").Get("type").Str() == "string" {
+	if slices.Equal(members.Names(), []string{"result"}) && mayBeText(output, members.Get("result")) {
 		return nil
 	}
 	return output
+}
+
+// mayBeText reports whether a schema within root names the type string, or no type at all.
+func mayBeText(root, member *jsontree.Value) bool {
+	var types []string
+	for _, part := range partsOf(root, member) {
+		types = append(types, part.Get("type").Strings()...)
+	}
+	return len(types) == 0 || slices.Contains(types, "string")
 }
 
 func (t *tool) digests() *contract.RemoteDigests {

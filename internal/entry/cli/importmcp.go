@@ -50,7 +50,8 @@ func (c *cli) importMCP(ctx context.Context, location string, flags importFlags)
 
 	advice := "Every result passes whole. Add --contracts to derive fields from the tools' output schemas."
 	if flags.Contracts {
-		advice = "A tool with no output schema passes its whole result. toolgate try --suggest derives its fields."
+		advice = "A tool with no output schema, or that may return a text, passes its whole result. " +
+			"toolgate try --suggest derives its fields."
 	}
 	return c.deliverImport(draft, flags.output, advice)
 }
@@ -76,14 +77,15 @@ func (s *mcpSource) auths(service string) contract.Auths {
 	for _, name := range slices.Sorted(maps.Keys(s.header)) {
 		value := s.header.Get(name)
 		scheme, _, _ := strings.Cut(strings.ToLower(value), " ")
-		cookie, _, isPair := strings.Cut(value, "=")
 		switch {
 		case name == "Authorization" && scheme == "bearer":
 			add(contract.Auth{Type: contract.AuthBearer}, "token")
 		case name == "Authorization" && scheme == "basic":
 			add(contract.Auth{Type: contract.AuthBasic}, "login")
-		case name == "Cookie" && isPair:
-			add(contract.Auth{Type: contract.AuthCookie, Name: cookie}, cookie)
+		case name == "Cookie":
+			for _, cookie := range s.cookies {
+				add(contract.Auth{Type: contract.AuthCookie, Name: cookie.Name}, cookie.Name)
+			}
 		default:
 			add(contract.Auth{Type: contract.AuthHeader, Name: name}, name)
 		}

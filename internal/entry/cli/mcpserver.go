@@ -50,6 +50,8 @@ func (f mcpFlags) check() error {
 type mcpSource struct {
 	url    *url.URL
 	header http.Header
+	// cookies holds those of header.
+	cookies []*http.Cookie
 }
 
 func newMCPSource(location string, headers []string) (*mcpSource, error) {
@@ -70,6 +72,13 @@ func newMCPSource(location string, headers []string) (*mcpSource, error) {
 		}
 		source.header.Set(name, value)
 	}
+
+	if line := source.header.Get("Cookie"); line != "" {
+		source.cookies, err = http.ParseCookie(strings.TrimSuffix(line, ";"))
+		if err != nil {
+			return nil, usagef("--header takes cookies as in 'Cookie: NAME=VALUE; NAME=VALUE'")
+		}
+	}
 	return source, nil
 }
 
@@ -88,6 +97,12 @@ func (s *mcpSource) secrets(definitions []jsontext.Value) []string {
 	}
 	for _, values := range s.url.Query() {
 		secrets = append(secrets, values...)
+	}
+	for _, cookie := range s.cookies {
+		secrets = append(secrets, cookie.Value)
+	}
+	if user, password, isBasic := (&http.Request{Header: s.header}).BasicAuth(); isBasic {
+		secrets = append(secrets, user+":"+password)
 	}
 
 	isToolName := map[string]bool{}
