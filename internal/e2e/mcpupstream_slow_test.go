@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"net/http"
 	"os"
@@ -88,6 +89,35 @@ func TestImportWritesNoCredential(t *testing.T) {
 	lacks(w, file+said, upstreamSecret)
 }
 
+func TestImportWritesNoPartOfACookieOrALogin(t *testing.T) {
+	t.Parallel()
+	const (
+		session  = "the-session-0123456789"
+		password = "the-password-0123456789"
+	)
+	w := embedded(t)
+	server := mcp.NewServer(&mcp.Implementation{Name: "notes", Version: "1"}, nil)
+	server.AddTool(&mcp.Tool{
+		Name:        "get",
+		Description: "You have " + session + " and " + password,
+		InputSchema: json.RawMessage(`{"type":"object"}`),
+	}, showPhoto)
+	w.up.Handle("/notes", mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server {
+		return server
+	}, stateless))
+
+	command := []string{"import", w.up.url + "/notes", "--mcp", "--service", "notes", "--header"}
+	login := base64.StdEncoding.EncodeToString([]byte("ada:" + password))
+	file, said := w.commandOutputs(0,
+		append(command, "Cookie: csrf=1; sid="+session, "--header", "Authorization: Basic "+login)...)
+	contains(w, file, "name: csrf, secret: notes_csrf", "name: sid, secret: notes_sid", "secret: notes_login")
+	lacks(w, file+said, session, password, login)
+
+	_, said = w.commandOutputs(2, append(command, `Cookie: sid=a"`+session)...)
+	contains(w, said, "NAME=VALUE")
+	lacks(w, said, session)
+}
+
 type greedyQuery struct {
 	customerQuery
 	Notes string `json:"notes,omitempty"`
@@ -163,6 +193,11 @@ func TestHostileMCPServersGetTypedErrorsInBoundedMemory(t *testing.T) {
 	)
 	large := strings.Repeat("x", 8<<20-200)
 	largeContent := `"content":[{"type":"text","text":"` + large + `"}]`
+	largeLink := `{"type":"text","text":"a"},{"type":"resource_link","description":"` + large + `"}`
+	brokenBytes := strings.Repeat("\xff", len(large))
+	rpcError := func(message string) http.HandlerFunc {
+		return streams(`data: {"id":$ID,"error":{"code":1,"message":"` + message + "\"}}\n\n")
+	}
 	crumbs := `{"content":[` + strings.Repeat("{},", 2<<20) + `{}]}`
 
 	w := newWorld(t, nil)
@@ -184,6 +219,19 @@ func TestHostileMCPServersGetTypedErrorsInBoundedMemory(t *testing.T) {
 		"deep":          {handler: answers(strings.Repeat("[", 4<<20)), code: "upstream_error"},
 		"large":         {handler: answers(`{` + largeContent + `}`), code: "contract_violation"},
 		"large_error":   {handler: answers(`{"isError":true,` + largeContent + `}`), code: "upstream_error"},
+		"large_link":    {handler: answers(`{"isError":true,"content":[` + largeLink + `]}`), code: "upstream_error"},
+		"large_rpc":     {handler: rpcError(large), code: "upstream_error"},
+		"broken_rpc":    {handler: rpcError(brokenBytes), code: "contract_violation"},
+		"broken_text": {
+			handler: answers(`{"content":[{"type":"text","text":"` + brokenBytes + `"}]}`),
+			rules:   "result: {max_text: 100}",
+			code:    "contract_violation",
+		},
+		"less_broken": {
+			handler: answers(`{"content":[{"type":"text","text":"` + brokenBytes[:len(large)/3] + `"}]}`),
+			rules:   "result: {max_text: 100}",
+			code:    "ok",
+		},
 		"large_but_cut": {
 			handler: answers(`{"content":[{"type":"text","text":"{\"a\":1,\"b\":\"` + large + `\"}"}]}`),
 			rules:   "result: {fields: [/a]}",

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,6 +16,7 @@ import (
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/call/egress"
+	"toolgate/internal/contract"
 )
 
 const eventStream = "text/event-stream"
@@ -70,11 +72,32 @@ func (s *Session) read(ctx context.Context, resp *http.Response, answer *Answer)
 	if err != nil {
 		return err
 	}
-	var message incoming
-	if json.Unmarshal(body, &message, Lenient) != nil || !s.takeAnswer(&message, answer) {
+	message, err := decodeMessage(body)
+	if err != nil {
+		return err
+	}
+	if !s.takeAnswer(message, answer) {
 		return errNotJSONRPC
 	}
 	return nil
+}
+
+// decodeMessage holds a message to the limit of a reply as it is once decoded. A broken byte then is the three
+// of U+FFFD, in every copy that is made of its text.
+func decodeMessage(data []byte) (*incoming, error) {
+	size := 0
+	for _, character := range string(data) {
+		size += utf8.RuneLen(character)
+	}
+	if size > contract.MaxReplyBytes {
+		return nil, egress.ErrTooLarge
+	}
+
+	var message incoming
+	if json.Unmarshal(data, &message, Lenient) != nil {
+		return nil, errNotJSONRPC
+	}
+	return &message, nil
 }
 
 // errorIn returns the JSON-RPC error in the body of a refusal, or nil.
@@ -125,11 +148,11 @@ func (s *Session) readStream(ctx context.Context, body io.ReadCloser, answer *An
 			return err
 		}
 
-		var message incoming
-		if json.Unmarshal(data, &message, Lenient) != nil {
-			return errNotJSONRPC
+		message, err := decodeMessage(data)
+		if err != nil {
+			return err
 		}
-		if s.takeAnswer(&message, answer) {
+		if s.takeAnswer(message, answer) {
 			awaitEnd(body)
 			return nil
 		}
@@ -141,7 +164,7 @@ func (s *Session) readStream(ctx context.Context, body io.ReadCloser, answer *An
 		if serverRequests > maxServerRequests {
 			return errTooManyRequests
 		}
-		if err := s.refuse(ctx, &message); err != nil {
+		if err := s.refuse(ctx, message); err != nil {
 			return err
 		}
 	}

@@ -112,7 +112,7 @@ func hasAnswer(c *contract.Compiled, body jsontext.Value) bool {
 	case rules.Records != nil && find(body, *rules.Records).value == nil:
 		return false // A listed field such as "ok" is not what the call was for.
 	case rules.Fields != nil:
-		return hasListedField(c, body)
+		return hasListedField(newFieldTree(c.Fields), body)
 	case rules.Records != nil:
 		return isContainer(find(body, *rules.Records).value.Kind())
 	default:

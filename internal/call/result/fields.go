@@ -45,11 +45,11 @@ func keepFields(
 	}
 }
 
-// hasListedField reports whether a body has a value for any of result.fields.
-func hasListedField(c *contract.Compiled, body jsontext.Value) bool {
+// hasListedField reports whether a body has a value for any field of a tree.
+func hasListedField(tree *fieldTree, body jsontext.Value) bool {
 	const keepNothing = 0
 	f := newFilter(body, keepNothing)
-	f.run(newFieldTree(c.Fields))
+	f.run(tree)
 	return f.foundValue
 }
 

@@ -25,6 +25,9 @@ func checkTool(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Resul
 		return checkToolJSON(c, args, reply)
 	}
 
+	if reply.Tool.hasBrokenFile {
+		return nil, toolerr.Violation("a file of the result is not base64")
+	}
 	main, others := reply.Tool.whole()
 	res, err := checkHTTP(c, args, main.asBodyOf(reply))
 	if err != nil || c.Operation.Result.Slices() {
@@ -36,17 +39,47 @@ func checkTool(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Resul
 // checkToolJSON drops all other items, which could hold whatever the rules are there to keep back.
 func checkToolJSON(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*Result, *toolerr.Error) {
 	tool := reply.Tool
-	if tool.structured == nil && len(tool.texts) == 0 && len(tool.files) > 0 {
+	hasFile := len(tool.files) > 0 || tool.hasBrokenFile
+	if tool.structured == nil && len(tool.texts) == 0 && hasFile {
 		return nil, toolerr.Violation("the reply is not JSON")
 	}
 
-	main, passedOver := tool.forJSONRules(expectsList(c))
+	wantsList := expectsList(c)
+	if wantsList && tool.structured == nil && len(tool.texts) == 1 {
+		if err := failureInOnlyText(c, args, reply); err != nil {
+			return nil, err
+		}
+	}
+
+	main, passedOver := tool.forJSONRules(wantsList)
 	res, err := checkHTTP(c, args, main.asBodyOf(reply))
 	if err == nil && passedOver > 0 {
 		const notice = "This is only the first of %d parts of the service's result. The contract leaves the others out."
 		res.Others = []Item{{Data: fmt.Appendf(nil, notice, passedOver+1)}}
 	}
 	return res, err
+}
+
+// failureInOnlyText is for an object where a list is expected. That is either the list's only element, or how the
+// server reports a failure, which no rule would find once the object is put into a list.
+func failureInOnlyText(c *contract.Compiled, args *jsontree.Value, reply *Reply) *toolerr.Error {
+	object, isJSON := asJSON(reply.Tool.texts[0])
+	if !isJSON || object.Kind() != jsontext.KindBeginObject {
+		return nil
+	}
+	if err := failureInBody(c, args, reply, object); err != nil {
+		return err
+	}
+
+	// Without fields the model reads the whole object, and so also any error in it.
+	if c.Fields == nil {
+		return nil
+	}
+	elementFields := newFieldTree(c.Fields).forEveryChild(jsontext.KindBeginArray)
+	if hasListedField(elementFields, object) {
+		return nil
+	}
+	return reportedFailure(c, args, reply, object)
 }
 
 // withOthers adds items to a result, within its max_text and max_bytes. It returns res.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"toolgate/internal/base/jsontree"
 	"toolgate/internal/call/redact"
 	"toolgate/internal/call/result"
 	"toolgate/internal/contracttest"
@@ -55,6 +56,9 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 		resource = `{"type":"resource","resource":{"uri":"a:b","text":"inside"}}`
 		blob     = `{"type":"resource","resource":{"uri":"a:b","blob":"UE5H","mimeType":"nonsense"}}`
 		link     = `{"type":"resource_link","uri":"a:b","name":"n"}`
+		inLines  = `{"type":"image","mimeType":"image/png","data":"UE5H\r\nUE5H\n"}`
+		broken   = `{"type":"image","mimeType":"image/png","data":"no base64!"}`
+		denied   = `{"error":"denied"}`
 		onlyID   = "fields: [/id]"
 		eachID   = "fields: [/*/id]"
 	)
@@ -82,6 +86,8 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 	}{
 		{name: "texts", result: content(texts("a", "b"), resource, link), want: "a\nb\ninside\nresource_link: a:b n"},
 		{name: "files", result: content(image, blob), want: "image/pngPNG | application/octet-streamPNG"},
+		{name: "base64 in lines", result: content(inLines), want: "image/pngPNGPNG"},
+		{name: "a broken file", result: content(texts("a"), broken), want: "contract_violation"},
 		{name: "an unknown type", result: content(`{"type":"video","text":"x"}`, texts("a")), want: "a"},
 		{name: "structure", result: structured(texts(record, "Hi."), image), want: record + " | Hi. | image/pngPNG"},
 		{name: "other JSON", result: structured(texts(`{"pin": "0000", "id": 19.9}`, "[1]")), want: record + " | [1]"},
@@ -95,6 +101,8 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 		{name: "fields of text", rules: onlyID, result: content(texts("0000", record), resource), want: `{"id":19.90}`},
 		{name: "fields of prose", rules: onlyID, result: content(texts("0000")), want: "contract_violation"},
 		{name: "fields of a file", rules: onlyID, result: content(image), want: "contract_violation"},
+		{name: "fields beside a broken file", rules: onlyID, result: structured(broken), want: `{"id":19.90}`},
+		{name: "a list of a broken file", rules: eachID, result: content(broken), want: "contract_violation"},
 		{name: "wrapped JSON", rules: onlyID, result: wrapped(strconv.Quote(record), record), want: `{"id":19.90}`},
 		{name: "elements", rules: eachID, result: content(texts(record, record)), want: `[{"id":19.90},{"id":19.90}]`},
 		{name: "one element", rules: eachID, result: content(texts(record)), want: `[{"id":19.90}]`},
@@ -109,6 +117,36 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 		},
 		{name: "a schema", rules: "schema: {type: object}", result: structured(texts("0000")), want: record},
 		{name: "fails_if", rules: "fails_if: {at: /pin}, " + onlyID, result: structured(), want: "upstream_error"},
+		{
+			name:   "fails_if in place of a list",
+			rules:  "fails_if: {at: /error}, error: /error, " + eachID,
+			result: content(texts(denied)),
+			want:   "upstream_error denied",
+		},
+		{
+			name:   "fails_if in place of records",
+			rules:  `records: "", fails_if: {at: /ok, equals: false}`,
+			result: content(texts(`{"ok":false}`)),
+			want:   `upstream_error {"ok":false}`,
+		},
+		{
+			name:   "an error in place of a list",
+			rules:  "error: /error, " + eachID,
+			result: content(texts(denied)),
+			want:   "upstream_error denied",
+		},
+		{
+			name:   "one element with an error of its own",
+			rules:  "error: /error, " + eachID,
+			result: content(texts(`{"id":1,"error":"late"}`)),
+			want:   `[{"id":1}]`,
+		},
+		{
+			name:   "whole elements",
+			rules:  "error: /error, fields: [/*]",
+			result: content(texts(denied)),
+			want:   "[" + denied + "]",
+		},
 		{name: "max_bytes", rules: "max_bytes: 5", result: content(texts("abc"), image), want: "contract_violation"},
 		{
 			name:   "max_text",
@@ -129,6 +167,24 @@ func TestTheRulesApplyToAnMCPResult(t *testing.T) {
 		want := strings.ReplaceAll(test.want, "[hidden]", redact.Placeholder)
 		if got := toolOutcome(t, test.rules, test.result); got != want {
 			t.Errorf("%s: got %q, want %q", test.name, got, want)
+		}
+	}
+}
+
+// To put JSON in order takes time in proportion to its depth times its size.
+func TestDeepTextsAreComparedOnlyAsTheyAreWritten(t *testing.T) {
+	t.Parallel()
+	for depth, wantsText := range map[int]bool{jsontree.MaxDepth: false, jsontree.MaxDepth + 1: true} {
+		sorted := strings.Repeat(`{"a":0,"b":`, depth) + "1" + strings.Repeat("}", depth)
+		unsorted := strings.Repeat(`{"b":`, depth) + "1" + strings.Repeat(`,"a":0}`, depth)
+
+		want := sorted
+		if wantsText {
+			want += " | " + unsorted
+		}
+		got := toolOutcome(t, "", `{"structuredContent":`+sorted+`,"content":[`+texts(sorted, unsorted)+`]}`)
+		if got != want {
+			t.Errorf("at %d levels: got %q, want %q", depth, got, want)
 		}
 	}
 }

@@ -114,13 +114,28 @@ func (t *ToolReply) textsBesideStructure() Item {
 }
 
 // canonical returns one spelling for all those of a JSON value, which for a string is its content. What is not JSON
-// stays as it is.
+// stays as it is. So does what is very deep, since putting it in order copies it once for each level.
 func canonical(text []byte) string {
+	if isDeeperThan(text, jsontree.MaxDepth) {
+		return string(text)
+	}
+
 	value := jsontext.Value(slices.Clone(text))
 	if value.Canonicalize() == nil && value.Kind() == jsontext.KindString {
 		value, _ = jsontext.AppendUnquote(nil, value)
 	}
 	return string(value)
+}
+
+// isDeeperThan reads a text only as far as it is JSON.
+func isDeeperThan(text []byte, levels int) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), keysMayRepeat)
+	for decoder.StackDepth() <= levels {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 func joinTexts(texts [][]byte) Item {

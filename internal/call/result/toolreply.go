@@ -2,6 +2,7 @@ package result
 
 import (
 	"cmp"
+	"encoding/base64"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -21,6 +22,8 @@ type ToolReply struct {
 	structured jsontext.Value
 	texts      [][]byte
 	files      []Item
+	// hasBrokenFile is whether a file is missing from files, as its data was not base64.
+	hasBrokenFile bool
 	// message is the first item of the type text.
 	message []byte
 }
@@ -49,12 +52,12 @@ type callResult struct {
 type contentItem struct {
 	Type     string `json:"type"`
 	Text     string `json:"text"`
-	Data     []byte `json:"data"`
+	Data     string `json:"data"`
 	MimeType string `json:"mimeType"`
 	Resource *struct {
-		Text     string `json:"text"`
-		Blob     []byte `json:"blob"`
-		MimeType string `json:"mimeType"`
+		Text     string  `json:"text"`
+		Blob     *string `json:"blob"`
+		MimeType string  `json:"mimeType"`
 	} `json:"resource"`
 
 	URI         string `json:"uri"`
@@ -67,7 +70,8 @@ var asSent = json.JoinOptions(keysMayRepeat, jsontext.AllowInvalidUTF8(true))
 
 // FailedToolReply returns the reply for a failure with the server's own message.
 func FailedToolReply(failure, message string) *ToolReply {
-	return &ToolReply{Failure: failure, texts: [][]byte{[]byte(message)}, message: []byte(message)}
+	text := []byte(message)
+	return &ToolReply{Failure: failure, texts: [][]byte{text}, message: text}
 }
 
 // ReadToolReply reads the result of tools/call.
@@ -139,13 +143,19 @@ func (t *ToolReply) add(item *contentItem) {
 		t.texts = append(t.texts, []byte(strings.TrimSpace(line)))
 	case item.Type != "resource" || item.Resource == nil:
 	case item.Resource.Blob != nil:
-		t.addFile(item.Resource.Blob, item.Resource.MimeType)
+		t.addFile(*item.Resource.Blob, item.Resource.MimeType)
 	default:
 		t.texts = append(t.texts, []byte(item.Resource.Text))
 	}
 }
 
-func (t *ToolReply) addFile(data []byte, label string) {
+func (t *ToolReply) addFile(encoded, label string) {
+	data, err := base64.StdEncoding.DecodeString(encoded) // Unlike package json, this takes line breaks.
+	if err != nil {
+		t.hasBrokenFile = true
+		return
+	}
+
 	mediaType, _ := parseContentType(label)
 	if len(data) > 0 {
 		t.files = append(t.files, Item{Data: data, MediaType: cmp.Or(mediaType, anyBytes)})
