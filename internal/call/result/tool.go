@@ -63,6 +63,11 @@ func checkToolJSON(c *contract.Compiled, args *jsontree.Value, reply *Reply) (*R
 // failureInOnlyText is for an object where a list is expected. That is either the list's only element, or how the
 // server reports a failure, which no rule would find once the object is put into a list.
 func failureInOnlyText(c *contract.Compiled, args *jsontree.Value, reply *Reply) *toolerr.Error {
+	rules := &c.Operation.Result
+	if !rules.FailsByBody() && rules.Error == nil {
+		return nil
+	}
+
 	object, isJSON := asJSON(reply.Tool.texts[0])
 	if !isJSON || object.Kind() != jsontext.KindBeginObject {
 		return nil
@@ -72,14 +77,15 @@ func failureInOnlyText(c *contract.Compiled, args *jsontree.Value, reply *Reply)
 	}
 
 	// Without fields the model reads the whole object, and so also any error in it.
-	if c.Fields == nil {
+	reported := reportedFailure(c, args, reply, object)
+	if reported == nil || c.Fields == nil {
 		return nil
 	}
 	elementFields := newFieldTree(c.Fields).forEveryChild(jsontext.KindBeginArray)
 	if hasListedField(elementFields, object) {
 		return nil
 	}
-	return reportedFailure(c, args, reply, object)
+	return reported
 }
 
 // withOthers adds items to a result, within its max_text and max_bytes. It returns res.
