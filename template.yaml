@@ -222,13 +222,13 @@ Resources:
               Action: [dynamodb:DeleteItem]
               Resource: !GetAtt CatalogTable.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: [host, key, tool, toolset, version, "grant#*"]}
-            # A batch can delete as well as put, so it reaches only the versions' content.
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: [host, key, tool, toolset, version, loose, "grant#*", "outline#*", "contract#*"]}
+            # A batch can delete as well as put, so it reaches only the versions' content and the index of names.
             - Effect: Allow
               Action: [dynamodb:BatchWriteItem]
               Resource: !GetAtt CatalogTable.Arn
               Condition:
-                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["outline#*", "contract#*"]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["outline#*", "contract#*", service_name]}
             - Effect: Allow
               Action: [dynamodb:BatchGetItem, dynamodb:Query]
               Resource: !GetAtt CallsTable.Arn

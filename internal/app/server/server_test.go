@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -96,6 +97,7 @@ type fixture struct {
 	server *server.Server
 	outage outage
 	token  string
+	log    bytes.Buffer
 }
 
 func newFixture(t *testing.T, host string) *fixture {
@@ -109,7 +111,7 @@ func newFixture(t *testing.T, host string) *fixture {
 		Catalog: hangingTable{Table: storetest.Open(t), outage: &f.outage},
 		Calls:   hangingTable{Table: storetest.Open(t), outage: &f.outage},
 		Secrets: settings.Secrets,
-		Log:     slog.New(slog.DiscardHandler),
+		Log:     slog.New(slog.NewJSONHandler(&f.log, nil)),
 	})
 
 	t.Cleanup(f.server.Close)
@@ -167,6 +169,7 @@ func TestEveryRequestEndsWithin25SecondsWhereverTheStoreHangs(t *testing.T) {
 				f := newFixture(t, host)
 				for answered := 0; ; answered++ {
 					f.outage = outage{answered: answered}
+					f.log.Reset()
 					start := time.Now()
 					reply := f.send(test.route, test.body).Body.String()
 					if answered > 0 && !f.outage.hasBegun {
@@ -174,7 +177,9 @@ func TestEveryRequestEndsWithin25SecondsWhereverTheStoreHangs(t *testing.T) {
 					}
 
 					isTyped := strings.Contains(reply, internal) || strings.Contains(reply, protocolError)
-					if time.Since(start) >= 25*time.Second || !isTyped {
+					// A change that is committed stands, even if the upkeep after it fails.
+					onlyUpkeepFailed := strings.Contains(f.log.String(), "upkeep is left")
+					if time.Since(start) >= 25*time.Second || isTyped == onlyUpkeepFailed {
 						t.Errorf("with %d requests answered, it took %v: %s", answered, time.Since(start), reply)
 					}
 				}

@@ -11,8 +11,8 @@ import (
 	"toolgate/internal/state/store"
 )
 
-// itemsPerCommit leaves room in store.MaxCommitItems for the revision and the event. A name takes one item,
-// and another if its history changes.
+// itemsPerCommit leaves room in store.MaxCommitItems for the revision, the journal and the event. A name takes
+// one item, and another if its history changes.
 const itemsPerCommit = 80
 
 // Activation is what activating a version changed, by tool name.
@@ -57,23 +57,23 @@ func (c *Catalog) Activate(
 	done := &Activation{Ref: ref}
 
 	err := retry(ctx, func() error {
-		revision, err := c.get(ctx, revisionKey)
+		since, err := c.readRevision(ctx)
 		if err != nil {
 			return err
 		}
-		v, err := c.Version(ctx, ref)
+		v, versionItem, err := c.readVersion(ctx, ref)
 		if err != nil {
 			return err
 		}
 		done.Digest = v.Digest
 
-		moves, err := c.planActivation(ctx, v, rules)
+		moves, err := c.prepareActivation(ctx, v, rules)
 		if err != nil {
 			return err
 		}
 
 		for _, batch := range inBatches(moves) {
-			revision, err = c.commitMoves(ctx, by, v, batch, revision)
+			since, err = c.commitSince(ctx, since, changeOf(by, v, versionItem, batch))
 			if err != nil {
 				return err
 			}
@@ -84,6 +84,7 @@ func (c *Catalog) Activate(
 	if err != nil {
 		return nil, err
 	}
+	c.upkeep(ctx, "indexing an older release's tools", c.fillGaps)
 	return done, nil
 }
 
@@ -107,8 +108,9 @@ func (a *Activation) add(moves []*move) {
 	}
 }
 
-// planActivation returns the moves that activating a version must write, in the order of their names.
-func (c *Catalog) planActivation(ctx context.Context, v *Version, rules ActivationRules) ([]*move, error) {
+// prepareActivation returns the moves that activating a version must write, in the order of their names. Once all is
+// checked, it writes what must be there before them: the version's packs, and the new names in the index.
+func (c *Catalog) prepareActivation(ctx context.Context, v *Version, rules ActivationRules) ([]*move, error) {
 	if err := v.RequirePublished(); err != nil {
 		return nil, err
 	}
@@ -134,6 +136,7 @@ func (c *Catalog) planActivation(ctx context.Context, v *Version, rules Activati
 	}
 
 	var moves []*move
+	var newNames []string
 	for _, m := range plan.moves {
 		if m.to != nil {
 			m.target = read.target(m.to.Operation.ID)
@@ -141,8 +144,14 @@ func (c *Catalog) planActivation(ctx context.Context, v *Version, rules Activati
 		if !m.isStored() {
 			moves = append(moves, m)
 		}
+		if m.from == nil {
+			newNames = append(newNames, m.name)
+		}
 	}
-	return moves, nil
+	if err := c.putPacks(ctx, read); err != nil {
+		return nil, err
+	}
+	return moves, c.indexNames(ctx, v.Service, newNames...)
 }
 
 // isStored reports whether the name's item already says all that the move would write there.
@@ -186,16 +195,9 @@ func inBatches(moves []*move) [][]*move {
 	return batches
 }
 
-// commitMoves commits on the condition that the revision has not changed. It returns the revision
-// that it wrote, for the next commit to depend on.
-func (c *Catalog) commitMoves(
-	ctx context.Context,
-	by *identity.Principal,
-	v *Version,
-	moves []*move,
-	revision store.Item,
-) (store.Item, error) {
-	var tx transaction
+// changeOf returns the commit that makes some moves to a version.
+func changeOf(by *identity.Principal, v *Version, versionItem store.Item, moves []*move) *serviceChange {
+	change := &serviceChange{service: v.Service, event: v.event(by, "version.activate"), mappedTo: versionItem}
 	for _, m := range moves {
 		next := mapping{State: dropped, Disabled: m.isDisabled()}
 		if m.to == nil {
@@ -204,14 +206,13 @@ func (c *Catalog) commitMoves(
 			next.Target = *m.target
 			next.State = mapped
 		}
-		putMapping(&tx, m.item, next)
-		putHistory(&tx, m.hand, m.history)
+		putMapping(&change.transaction, m.item, next)
+		putHistory(&change.transaction, m.hand, m.history)
 	}
-	nextRevision := tx.advanceRevision(revision)
 
 	names := Activation{Digest: v.Digest}
 	names.add(moves)
-	event := v.event(by, "version.activate")
-	event.Detail += fmt.Sprintf(", mapped: %v, moved: %v, unmapped: %v", names.Mapped, names.Moved, names.Unmapped)
-	return nextRevision, c.commit(ctx, &tx, event)
+	change.event.Detail += fmt.Sprintf(", mapped: %v, moved: %v, unmapped: %v",
+		names.Mapped, names.Moved, names.Unmapped)
+	return change
 }

@@ -35,6 +35,8 @@ type Catalog struct {
 	// rebuilding lets one request rebuild the listing for all that wait. Unlike a mutex, it lets each of
 	// them give up at its own deadline.
 	rebuilding *semaphore.Weighted
+	// snapshot is what the listing was made from, or nil. Only the holder of rebuilding may use it.
+	snapshot *snapshot
 }
 
 // New returns the catalog that lies in a table.

@@ -57,7 +57,10 @@ func (c *Catalog) putContent(ctx context.Context, digest string, doc *contract.D
 	if err != nil {
 		return err
 	}
-	items = append(items, outlineItem)
+	// The outline goes first, since reclaiming finds the contracts by it.
+	if err := c.table.Put(ctx, outlineItem); err != nil {
+		return err
+	}
 	return c.table.Put(ctx, items...)
 }
 
@@ -76,9 +79,8 @@ func (c *Catalog) repairContent(ctx context.Context, by *identity.Principal, v *
 		return err
 	}
 
-	var tx transaction
-	tx.forceRevision() // The lists that left its tools out are then built again.
-	return c.commit(ctx, &tx, v.event(by, "version.repair"))
+	// The new revision makes each list look again for the contracts that it has left out.
+	return c.commitChange(ctx, &serviceChange{service: v.Service, event: v.event(by, "version.repair")})
 }
 
 // Document puts a version's content together again.

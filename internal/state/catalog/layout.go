@@ -1,6 +1,10 @@
 package catalog
 
-import "toolgate/internal/state/store"
+import (
+	"strconv"
+
+	"toolgate/internal/state/store"
+)
 
 // This file says where each item lies in the table. Released stores have these keys, and the IAM
 // policies in template.yaml name the partitions, so none of them may change.
@@ -14,11 +18,31 @@ const (
 	keyPartition     = "key"
 	toolsetPartition = "toolset"
 	eventPartition   = "event"
+	indexPartition   = "service_name"
+	loosePartition   = "loose"
 )
 
-// revisionKey is an item with no content. Every change to a tool or to a version's status rewrites
-// it, so its Rev stands for the whole set of live tools.
+// revisionKey is the item that every change to a tool or to a version's status rewrites. So its Rev stands for the
+// whole set of live tools.
 var revisionKey = store.Key{Partition: "revision", Sort: "tools"}
+
+// journalKey is where the journal's entry of a number lies, until a later one takes its place.
+func journalKey(number int) store.Key {
+	return store.Key{Partition: revisionKey.Partition, Sort: "journal#" + strconv.Itoa(number%journalLength)}
+}
+
+// indexKey says that a service may have a tool of this name.
+func indexKey(service, name string) store.Key {
+	return store.Key{Partition: indexPartition, Sort: service + "#" + name}
+}
+
+// indexOf is the range of one service's names.
+func indexOf(service string) store.Range {
+	return store.Range{Partition: indexPartition, After: service + "#", Before: AfterService(service)}
+}
+
+// indexMarkKey is the item that says when those names are all there are.
+var indexMarkKey = store.Key{Partition: revisionKey.Partition, Sort: "index"}
 
 func hostKey(host string) store.Key {
 	return store.Key{Partition: hostPartition, Sort: host}
@@ -72,7 +96,7 @@ func AfterService(service string) string {
 }
 
 // outlineKey is where the list of a document's operations lies. Content is stored under its digest,
-// each item in a partition of its own, and is never deleted.
+// each operation in a partition of its own. Once it has been published, it is never deleted.
 func outlineKey(digest string) store.Key {
 	return store.Key{Partition: "outline#" + digest, Sort: "outline"}
 }
@@ -80,4 +104,14 @@ func outlineKey(digest string) store.Key {
 // contractKey is where one operation of a document lies.
 func contractKey(digest, operation string) store.Key {
 	return store.Key{Partition: "contract#" + digest + "#" + operation, Sort: "contract"}
+}
+
+// packKey is where one of a document's packs lies.
+func packKey(digest string, number int) store.Key {
+	return store.Key{Partition: outlineKey(digest).Partition, Sort: "pack#" + strconv.Itoa(number)}
+}
+
+// looseKey is the item that marks content which no version has.
+func looseKey(digest string) store.Key {
+	return store.Key{Partition: loosePartition, Sort: digest}
 }

@@ -3,11 +3,10 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"slices"
+	"time"
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
-	"toolgate/internal/state/store"
 )
 
 // Listed is a live tool, ready for tools/list.
@@ -24,15 +23,18 @@ type Listed struct {
 	source contractID
 }
 
-// listing is every live tool at one revision, in the order of their names.
+// listing is every live tool, in the order of their names.
 type listing struct {
+	tools []*Listed
+	// isExact and revision are those of the snapshot that it was made from, and began is when that was asked for.
+	isExact  bool
 	revision string
-	tools    []*Listed
+	began    time.Time
 }
 
 // isAt is false for the nil listing of a catalog that has built none yet.
 func (l *listing) isAt(revision string) bool {
-	return l != nil && l.revision == revision
+	return l != nil && l.isExact && l.revision == revision
 }
 
 // List admits a caller and returns every live tool, whoever may use it and whatever the toolset, in the order of
@@ -69,57 +71,50 @@ func (c *Catalog) listAt(ctx context.Context, revision string) ([]*Listed, error
 	return rebuilt.tools, nil
 }
 
-// rebuildListing returns the listing at a revision, or at a later one.
+// rebuildListing returns the listing at a revision that has just been read, or at a later one.
 func (c *Catalog) rebuildListing(ctx context.Context, revision string) (*listing, error) {
+	asked := time.Now()
 	if err := c.rebuilding.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer c.rebuilding.Release(1)
 
 	// The request that went before may have done the work.
-	built := c.listing.Load()
-	if built.isAt(revision) {
-		return built, nil
+	previous := c.listing.Load()
+	beganSince := previous != nil && previous.began.After(asked)
+	if beganSince || previous.isAt(revision) {
+		return previous, nil
 	}
 
-	err := c.atOneRevision(ctx, revision, func(revision string) error {
-		var err error
-		built, err = c.buildListing(ctx, revision, built)
-		return err
-	})
+	began := time.Now()
+	if err := c.refreshSnapshot(ctx); err != nil {
+		return nil, err
+	}
+	tools, err := c.listedOf(ctx, c.snapshot.live(), previous)
 	if err != nil {
 		return nil, err
 	}
+	built := &listing{tools: tools, isExact: c.snapshot.isExact, revision: c.snapshot.revision.item.Rev, began: began}
 	c.listing.Store(built)
 	return built, nil
 }
 
-// atOneRevision repeats a read of many items until no change has overlapped it. Otherwise the read
-// could mix two states, and miss a tool that was live in both.
-func (c *Catalog) atOneRevision(ctx context.Context, before string, read func(revision string) error) error {
-	return retry(ctx, func() error {
-		if err := read(before); err != nil {
+// refreshSnapshot reads all tools only if the journal does not tell what has changed.
+func (c *Catalog) refreshSnapshot(ctx context.Context) error {
+	if c.snapshot != nil && c.snapshot.isExact {
+		if err := c.catchUp(ctx, c.snapshot); err != nil || c.snapshot.isExact {
 			return err
 		}
-		after, err := c.get(ctx, revisionKey)
-		if err != nil {
-			return err
-		}
-		if after.Rev != before {
-			before = after.Rev
-			return store.ErrConflict
-		}
-		return nil
-	})
+	}
+	fresh, err := c.readSnapshot(ctx)
+	if err == nil {
+		c.snapshot = fresh
+	}
+	return err
 }
 
-// buildListing reads only the contracts that the previous listing lacks. That one may be nil.
-func (c *Catalog) buildListing(ctx context.Context, revision string, previous *listing) (*listing, error) {
-	tools, err := c.liveTools(ctx)
-	if err != nil {
-		return nil, err
-	}
-
+// listedOf reads only the contracts that the previous listing lacks. That one may be nil.
+func (c *Catalog) listedOf(ctx context.Context, tools []*Tool, previous *listing) ([]*Listed, error) {
 	earlier := map[string]*Listed{}
 	if previous != nil {
 		for _, listed := range previous.tools {
@@ -137,7 +132,7 @@ func (c *Catalog) buildListing(ctx context.Context, revision string, previous *l
 		}
 	}
 
-	err = c.eachContract(ctx, toRead, func(tool *Tool, stored *storedContract) {
+	err := c.eachListedContract(ctx, toRead, func(tool *Tool, stored *storedContract) {
 		listed, err := newListed(tool, stored)
 		if err != nil {
 			c.logDamage(err)
@@ -149,13 +144,13 @@ func (c *Catalog) buildListing(ctx context.Context, revision string, previous *l
 		return nil, err
 	}
 
-	built := &listing{revision: revision}
+	inOrder := make([]*Listed, 0, len(ready))
 	for _, tool := range tools {
 		if listed, ok := ready[tool.Name]; ok {
-			built.tools = append(built.tools, listed)
+			inOrder = append(inOrder, listed)
 		}
 	}
-	return built, nil
+	return inOrder, nil
 }
 
 func newListed(tool *Tool, stored *storedContract) (*Listed, error) {
@@ -171,36 +166,4 @@ func newListed(tool *Tool, stored *storedContract) (*Listed, error) {
 		QuotedSize:   jsontree.QuotedSize(definition),
 		source:       tool.contractID(),
 	}, nil
-}
-
-// liveTools returns the live tools in the order of their names.
-func (c *Catalog) liveTools(ctx context.Context) ([]*Tool, error) {
-	items, err := c.table.Query(ctx, store.Range{Partition: toolPartition})
-	if err != nil {
-		return nil, err
-	}
-
-	var tools []*Tool
-	for _, it := range items {
-		m, err := decodeMapping(it)
-		if err != nil {
-			c.logDamage(err)
-			continue
-		}
-		if m.isMapped() {
-			tools = append(tools, newTool(it.Sort, m))
-		}
-	}
-
-	if err := c.markLive(ctx, tools); err != nil {
-		return nil, err
-	}
-	return onlyLive(tools), nil
-}
-
-// onlyLive filters, in place, tools that markLive has seen.
-func onlyLive(tools []*Tool) []*Tool {
-	return slices.DeleteFunc(tools, func(tool *Tool) bool {
-		return !tool.Live
-	})
 }

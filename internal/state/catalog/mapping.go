@@ -24,12 +24,13 @@ type Target struct {
 // contractID names a contract together with what it must hold. What was checked under one checksum must
 // not be used again under another.
 type contractID struct {
-	key      store.Key
-	checksum string
+	digest    string
+	operation string
+	checksum  string
 }
 
 func (t *Target) contractID() contractID {
-	return contractID{key: t.contractKey(), checksum: t.checksum}
+	return contractID{digest: t.Digest, operation: t.Operation, checksum: t.checksum}
 }
 
 func (t *Target) contractKey() store.Key {
@@ -57,6 +58,9 @@ type mapping struct {
 	State mappingState `json:"state"`
 	// Disabled keeps the name off, in every state, until an admin enables it.
 	Disabled bool `json:"disabled,omitzero"`
+
+	// rev is that of the item from which it was read.
+	rev string
 }
 
 type mappingState string
@@ -88,6 +92,7 @@ func decodeMapping(it store.Item) (*mapping, error) {
 		return nil, store.Damaged(it, "it names no operation, or has a state that this release does not know")
 	}
 	m.checksum = checksumIn(it)
+	m.rev = it.Rev
 	return m, nil
 }
 

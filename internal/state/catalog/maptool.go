@@ -63,15 +63,21 @@ func (c *Catalog) MapTool(
 		}
 		next := mapping{Target: *target, State: mapped, Disabled: old != nil && old.Disabled}
 
-		var tx transaction
-		putMapping(&tx, nameItem, next)
-		putHistory(&tx, hand, history)
-		tx.requireUnchanged(versionItem)
-		tx.forceRevision()
+		if err := c.indexNames(ctx, ref.Service, name); err != nil {
+			return nil, err
+		}
+		change := &serviceChange{
+			service:  ref.Service,
+			event:    toolEvent(by, actionMap, name, target),
+			mappedTo: versionItem,
+		}
+		putMapping(&change.transaction, nameItem, next)
+		putHistory(&change.transaction, hand, history)
+		change.requireUnchanged(versionItem)
 
 		tool := newTool(name, &next)
 		tool.setVersion(v)
-		return tool, c.commit(ctx, &tx, toolEvent(by, actionMap, name, target))
+		return tool, c.commitChange(ctx, change)
 	})
 }
 
@@ -142,7 +148,11 @@ func (c *Catalog) IsActiveTool(ctx context.Context, ref Ref, operation string) (
 	if err != nil {
 		return false, err
 	}
-	items, err := c.table.Query(ctx, store.Range{Partition: toolPartition})
+	names, err := c.namesOf(ctx, ref.Service)
+	if err != nil {
+		return false, err
+	}
+	items, err := c.readByName(ctx, toolPartition, names)
 	if err != nil {
 		return false, err
 	}
@@ -177,16 +187,15 @@ func (c *Catalog) UnmapTool(ctx context.Context, by *identity.Principal, name st
 			return nil, err
 		}
 
-		var tx transaction
-		event := newEvent(by, actionUnmap, name, "")
+		change := &serviceChange{service: tool.Service}
 		if tool.Damaged {
-			tx.delete(it)
+			change.delete(it)
+			change.event = newEvent(by, actionUnmap, name, "")
 		} else {
-			putMapping(&tx, it, mapping{Target: tool.Target, State: unmapped, Disabled: tool.Disabled})
-			event = toolEvent(by, actionUnmap, name, &tool.Target)
+			putMapping(&change.transaction, it, mapping{Target: tool.Target, State: unmapped, Disabled: tool.Disabled})
+			change.event = toolEvent(by, actionUnmap, name, &tool.Target)
 		}
-		tx.forceRevision()
-		return tool, c.commit(ctx, &tx, event)
+		return tool, c.commitStop(ctx, change)
 	})
 	if err != nil || tool.Damaged || tool.Disabled {
 		return Unmapped{}, err
@@ -205,8 +214,10 @@ func (c *Catalog) mayBeFromFile(ctx context.Context, tool *Tool) bool {
 // this also takes a name that is not mapped now.
 func (c *Catalog) SetDisabled(ctx context.Context, by *identity.Principal, name string, disabled bool) (*Tool, error) {
 	action := "tool.enable"
+	commit := c.commitChange
 	if disabled {
 		action = "tool.disable"
+		commit = c.commitStop
 	}
 
 	return retryFor(ctx, func() (*Tool, error) {
@@ -231,9 +242,8 @@ func (c *Catalog) SetDisabled(ctx context.Context, by *identity.Principal, name 
 			return tool, nil
 		}
 
-		var tx transaction
-		putMapping(&tx, it, *m)
-		tx.forceRevision()
-		return tool, c.commit(ctx, &tx, toolEvent(by, action, name, &m.Target))
+		change := &serviceChange{service: m.Service, event: toolEvent(by, action, name, &m.Target)}
+		putMapping(&change.transaction, it, *m)
+		return tool, commit(ctx, change)
 	})
 }

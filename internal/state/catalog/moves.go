@@ -118,23 +118,26 @@ func (c *Catalog) readNames(
 	doc *contract.Document,
 	given map[string]*contract.Contract,
 ) (namePlan, error) {
-	toolItems, err := c.readPartition(ctx, toolPartition)
+	names, err := c.namesOf(ctx, doc.Name)
 	if err != nil {
 		return namePlan{}, err
 	}
-	handItems, err := c.readPartition(ctx, handPartition)
+	names = slices.AppendSeq(names, maps.Keys(given))
+	slices.Sort(names)
+	names = slices.Compact(names)
+
+	toolItems, err := c.readByName(ctx, toolPartition, names)
 	if err != nil {
 		return namePlan{}, err
 	}
-	for name := range given {
-		if !toolItems[name].Exists() {
-			toolItems[name] = store.Item{Key: toolKey(name)}
-		}
+	handItems, err := c.readByName(ctx, handPartition, names)
+	if err != nil {
+		return namePlan{}, err
 	}
 
 	plan := namePlan{disabledAt: map[string]string{}}
-	for _, name := range slices.Sorted(maps.Keys(toolItems)) {
-		it := toolItems[name]
+	for i, name := range names {
+		it := toolItems[i]
 		current, _ := decodeMapping(it) // A damaged item gives nil, and so is no service's.
 		isOurs := current != nil && current.Service == doc.Name
 		isGiven := given[name] != nil
@@ -150,9 +153,7 @@ func (c *Catalog) readNames(
 			plan.disabledAt[current.Operation] = name
 		}
 
-		historyItem := handItems[name]
-		historyItem.Key = handKey(name)
-		m := &move{name: name, item: it, from: current, to: given[name], hand: c.decodeHandItem(historyItem)}
+		m := &move{name: name, item: it, from: current, to: given[name], hand: c.decodeHandItem(handItems[i])}
 		m.history = m.hand.historyUnder(current)
 		if isGiven || m.mayFollowInto(doc.Version) {
 			plan.moves = append(plan.moves, m)
@@ -167,17 +168,4 @@ func (m *move) mayFollowInto(version string) bool {
 		return m.from.Version == version || m.history.operationIn(version) != ""
 	}
 	return m.from.State == mapped
-}
-
-// readPartition returns all of a partition's items, by their sort keys.
-func (c *Catalog) readPartition(ctx context.Context, partition string) (map[string]store.Item, error) {
-	items, err := c.table.Query(ctx, store.Range{Partition: partition})
-	if err != nil {
-		return nil, err
-	}
-	bySort := make(map[string]store.Item, len(items))
-	for _, it := range items {
-		bySort[it.Sort] = it
-	}
-	return bySort, nil
 }

@@ -50,6 +50,11 @@ func TestMembersOfStoredItems(t *testing.T) {
 		{item: reflect.TypeFor[Decision](), members: "approved user reason time"},
 		{item: reflect.TypeFor[approvalGrant](), members: "hash expires_at"},
 		{item: reflect.TypeFor[outline](), members: "operations"},
+		{item: reflect.TypeFor[journalPosition](), members: "run number"},
+		{item: reflect.TypeFor[journalEntry](), members: "before after service items(partition sort rev format data)"},
+		{item: reflect.TypeFor[indexMark](), members: "run"},
+		{item: reflect.TypeFor[storedPack](), members: "count gzip"},
+		{item: reflect.TypeFor[looseMark](), members: "service version keep_until deleted"},
 		{
 			item: reflect.TypeFor[storedKey](),
 			members: "id user tenant roles claims write admin tools per_minute expires_at " +

@@ -48,21 +48,17 @@ type Summary struct {
 
 // Summaries describes every live tool at one moment, in the order of their names.
 func (c *Catalog) Summaries(ctx context.Context) ([]Summary, error) {
-	revision, err := c.get(ctx, revisionKey)
+	s, err := c.readSnapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if !s.isExact {
+		return nil, busy()
+	}
 
 	var summaries []Summary
-	err = c.atOneRevision(ctx, revision.Rev, func(string) error {
-		tools, err := c.liveTools(ctx)
-		if err != nil {
-			return err
-		}
-		summaries = nil
-		return c.eachContract(ctx, tools, func(tool *Tool, stored *storedContract) {
-			summaries = append(summaries, summarize(tool, &stored.Contract))
-		})
+	err = c.eachContract(ctx, s.live(), func(tool *Tool, stored *storedContract) {
+		summaries = append(summaries, summarize(tool, &stored.Contract))
 	})
 	if err != nil {
 		return nil, err

@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
@@ -21,11 +23,13 @@ type Tool struct {
 
 	// version is set together with Live. It is nil if the version is absent or damaged.
 	version *Version
+	// rev is that of its item.
+	rev string
 }
 
 // newTool leaves Live unset.
 func newTool(name string, m *mapping) *Tool {
-	return &Tool{Name: name, Target: m.Target, Disabled: m.Disabled}
+	return &Tool{Name: name, Target: m.Target, Disabled: m.Disabled, rev: m.rev}
 }
 
 // setVersion takes nil for a version that is absent or damaged.
@@ -120,30 +124,35 @@ func noSuchTool(name string) error {
 
 // markLive sets each tool's Live.
 func (c *Catalog) markLive(ctx context.Context, tools []*Tool) error {
-	var keys []store.Key
-	seen := map[store.Key]bool{}
-	for _, tool := range tools {
-		key := versionKey(tool.Ref)
-		if !seen[key] {
-			seen[key] = true
-			keys = append(keys, key)
-		}
-	}
-	items, err := c.table.Get(ctx, keys...)
+	versions, err := c.readVersionsOf(ctx, tools)
 	if err != nil {
 		return err
-	}
-
-	versions := map[store.Key]*Version{}
-	for _, it := range items {
-		v, err := decodeVersion(it)
-		if err != nil {
-			c.logDamage(err)
-		}
-		versions[it.Key] = v
 	}
 	for _, tool := range tools {
 		tool.setVersion(versions[versionKey(tool.Ref)])
 	}
 	return nil
+}
+
+// onlyLive filters, in place, tools that markLive has seen.
+func onlyLive(tools []*Tool) []*Tool {
+	return slices.DeleteFunc(tools, func(tool *Tool) bool {
+		return !tool.Live
+	})
+}
+
+// readVersionsOf returns the versions that tools point at, with nil for one that is absent or damaged.
+func (c *Catalog) readVersionsOf(ctx context.Context, tools []*Tool) (map[store.Key]*Version, error) {
+	versions := map[store.Key]*Version{}
+	for _, tool := range tools {
+		versions[versionKey(tool.Ref)] = nil
+	}
+	items, err := c.table.Get(ctx, slices.Collect(maps.Keys(versions))...)
+	if err != nil {
+		return nil, err
+	}
+	for _, it := range items {
+		versions[it.Key] = c.versionOrNil(it)
+	}
+	return versions, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/state/store"
@@ -41,31 +42,36 @@ func (tx *transaction) requireUnchanged(read store.Item) {
 	tx.changes = append(tx.changes, store.Change{Key: read.Key, Rev: read.Rev})
 }
 
-// noContent is the value of the item at revisionKey.
-type noContent struct{}
-
-// advanceRevision is for a change that relied on many tools and versions. One condition on the
-// revision, read before them all, stands for a condition on each. It returns the new revision.
-func (tx *transaction) advanceRevision(read store.Item) store.Item {
-	return *put(tx, read, noContent{})
+// overwrite writes an item, whatever it holds now.
+func overwrite[T any](tx *transaction, key store.Key, value T) {
+	next, err := store.NewItem(key, value)
+	tx.err = errors.Join(tx.err, err)
+	tx.changes = append(tx.changes, store.Change{Key: key, Always: true, Put: &next})
 }
 
-// forceRevision is for a change that relied on nothing but its own items. It sets no condition on the
-// revision, so that other changes cannot hold this one up.
-func (tx *transaction) forceRevision() {
-	next, err := store.NewItem(revisionKey, noContent{})
-	tx.err = errors.Join(tx.err, err)
-	tx.changes = append(tx.changes, store.Change{Key: revisionKey, Always: true, Put: &next})
+// deleteAlways deletes an item, whatever it holds now.
+func (tx *transaction) deleteAlways(key store.Key) {
+	tx.changes = append(tx.changes, store.Change{Key: key, Always: true, Delete: true})
+}
+
+// clone returns a transaction with the same steps, to which more can be added.
+func (tx *transaction) clone() *transaction {
+	return &transaction{changes: slices.Clone(tx.changes), err: tx.err}
+}
+
+// commitWithoutEvent is for a transaction that changes nothing which an admin or a caller can see.
+func (c *Catalog) commitWithoutEvent(ctx context.Context, tx *transaction) error {
+	if tx.err != nil {
+		return tx.err
+	}
+	return c.table.Commit(ctx, tx.changes...)
 }
 
 // commit applies a transaction together with its event. The event also goes to the log, which keeps a copy
 // that whoever can write to the table cannot change.
 func (c *Catalog) commit(ctx context.Context, tx *transaction, event Event) error {
 	create(tx, eventKey(event.ID), event)
-	if tx.err != nil {
-		return tx.err
-	}
-	if err := c.table.Commit(ctx, tx.changes...); err != nil {
+	if err := c.commitWithoutEvent(ctx, tx); err != nil {
 		return err
 	}
 
@@ -100,9 +106,13 @@ func (c *Catalog) remove(ctx context.Context, key store.Key, describe func(store
 func retry(ctx context.Context, attempt func() error) error {
 	err := store.Retry(ctx, attempt)
 	if errors.Is(err, store.ErrConflict) {
-		return refusal.New(refusal.Busy, "other changes kept getting in the way; try again")
+		return busy()
 	}
 	return err
+}
+
+func busy() error {
+	return refusal.New(refusal.Busy, "other changes kept getting in the way; try again")
 }
 
 // retryFor is retry for an attempt that has a result.

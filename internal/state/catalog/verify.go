@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -47,6 +48,14 @@ type content struct {
 // readContent reads all of a version's content. If that is not as it was stored, the error wraps
 // store.ErrDamaged.
 func (c *Catalog) readContent(ctx context.Context, v *Version) (*content, error) {
+	read, err := c.readContentItems(ctx, v)
+	if errors.Is(err, store.ErrDamaged) {
+		return nil, c.explainDamage(ctx, v, err)
+	}
+	return read, err
+}
+
+func (c *Catalog) readContentItems(ctx context.Context, v *Version) (*content, error) {
 	outlineItem, err := c.get(ctx, outlineKey(v.Digest))
 	if err != nil {
 		return nil, err

@@ -61,6 +61,15 @@ func decodeVersion(it store.Item) (*Version, error) {
 	return v, nil
 }
 
+// versionOrNil logs a damaged item, and gives nil for it as for one that does not exist.
+func (c *Catalog) versionOrNil(it store.Item) *Version {
+	v, err := decodeVersion(it)
+	if err != nil {
+		c.logDamage(err)
+	}
+	return v
+}
+
 // event describes a change to the version.
 func (v *Version) event(by *identity.Principal, action string) Event {
 	return newEvent(by, action, v.String(), "digest: "+v.Digest)
@@ -132,76 +141,6 @@ func (c *Catalog) Versions(ctx context.Context, service string, w Window) (Page[
 	})
 }
 
-// Saved is the outcome of SaveDraft.
-type Saved struct {
-	Version *Version
-	// Created is whether there was no version of that name before.
-	Created bool
-}
-
-// SaveDraft stores a document that lint has accepted. It replaces an earlier draft of the same name.
-// Saving the content that a version already has changes nothing, whatever its status, unless the stored
-// content is damaged: then it repairs that.
-func (c *Catalog) SaveDraft(ctx context.Context, by *identity.Principal, doc *contract.Document) (Saved, error) {
-	digest, err := doc.Digest()
-	if err != nil {
-		return Saved{}, err
-	}
-	draft := &Version{
-		Ref:            Ref{Service: doc.Name, Version: doc.Version},
-		Status:         Draft,
-		Digest:         digest,
-		OperationCount: len(doc.Operations),
-		Endpoints:      doc.Endpoints(),
-		CreatedAt:      time.Now().UTC(),
-		CreatedBy:      by.Name(),
-	}
-
-	return retryFor(ctx, func() (Saved, error) {
-		it, err := c.get(ctx, versionKey(draft.Ref))
-		if err != nil {
-			return Saved{}, err
-		}
-		old, err := decodeVersion(it)
-		if err != nil {
-			return Saved{}, err
-		}
-		if old != nil && old.Digest == draft.Digest {
-			return Saved{Version: old}, c.repairContent(ctx, by, old, doc)
-		}
-		if old != nil && old.Status != Draft {
-			return Saved{}, frozen(old.Ref)
-		}
-
-		// The content goes first, so that a draft that is cut short is invisible.
-		if err := c.putContent(ctx, draft.Digest, doc); err != nil {
-			return Saved{}, err
-		}
-		var tx transaction
-		put(&tx, it, draft)
-		saved := Saved{Version: draft, Created: old == nil}
-		return saved, c.commit(ctx, &tx, draft.event(by, "version.draft"))
-	})
-}
-
-// DeleteDraft removes a version that was never published.
-func (c *Catalog) DeleteDraft(ctx context.Context, by *identity.Principal, ref Ref) error {
-	return retry(ctx, func() error {
-		v, it, err := c.readVersion(ctx, ref)
-		if err != nil {
-			return err
-		}
-		if v.Status != Draft {
-			return refusal.New(refusal.VersionFrozen,
-				"%s has been published, so it stays on record; unpublish it to stop its calls", ref)
-		}
-
-		var tx transaction
-		tx.delete(it)
-		return c.commit(ctx, &tx, v.event(by, "version.delete"))
-	})
-}
-
 // Publish approves a version and freezes its content. Unless digest is "", it approves only the
 // content with that digest.
 func (c *Catalog) Publish(ctx context.Context, by *identity.Principal, ref Ref, digest string) (*Version, error) {
@@ -220,16 +159,15 @@ func (c *Catalog) Publish(ctx context.Context, by *identity.Principal, ref Ref, 
 			return v, nil
 		}
 
-		var tx transaction
-		if err := c.requireHosts(ctx, &tx, v.Endpoints); err != nil {
+		change := &serviceChange{service: v.Service, event: v.event(by, "version.publish")}
+		if err := c.requireHosts(ctx, &change.transaction, v.Endpoints); err != nil {
 			return nil, err
 		}
 		v.Status = Published
 		v.PublishedAt = time.Now().UTC()
 		v.PublishedBy = by.Name()
-		put(&tx, it, v)
-		tx.forceRevision()
-		return v, c.commit(ctx, &tx, v.event(by, "version.publish"))
+		put(&change.transaction, it, v)
+		return v, c.commitChange(ctx, change)
 	})
 }
 
@@ -245,10 +183,9 @@ func (c *Catalog) Unpublish(ctx context.Context, by *identity.Principal, ref Ref
 			return v, nil
 		}
 
-		var tx transaction
+		change := &serviceChange{service: v.Service, event: v.event(by, "version.unpublish")}
 		v.Status = Unpublished
-		put(&tx, it, v)
-		tx.forceRevision()
-		return v, c.commit(ctx, &tx, v.event(by, "version.unpublish"))
+		put(&change.transaction, it, v)
+		return v, c.commitStop(ctx, change)
 	})
 }

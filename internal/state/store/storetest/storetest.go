@@ -23,6 +23,7 @@ type Table struct {
 
 	real     store.Table
 	requests atomic.Int64
+	items    atomic.Int64
 }
 
 // Open returns an empty table that lasts as long as the test.
@@ -43,6 +44,13 @@ func (t *Table) Requests(during func()) int {
 	before := t.requests.Load()
 	during()
 	return int(t.requests.Load() - before)
+}
+
+// ItemsRead returns how many items were read during a function. A key at which nothing is stored counts too.
+func (t *Table) ItemsRead(during func()) int {
+	before := t.items.Load()
+	during()
+	return int(t.items.Load() - before)
 }
 
 // Break makes every request fail from now on.
@@ -78,6 +86,7 @@ func (t *Table) Get(ctx context.Context, keys ...store.Key) ([]store.Item, error
 	if err := t.begin("Get"); err != nil {
 		return nil, err
 	}
+	t.items.Add(int64(len(keys)))
 	return t.real.Get(ctx, keys...)
 }
 
@@ -86,7 +95,9 @@ func (t *Table) Query(ctx context.Context, r store.Range) ([]store.Item, error) 
 	if err := t.begin("Query"); err != nil {
 		return nil, err
 	}
-	return t.real.Query(ctx, r)
+	items, err := t.real.Query(ctx, r)
+	t.items.Add(int64(len(items)))
+	return items, err
 }
 
 // Put implements store.Table.
