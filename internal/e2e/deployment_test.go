@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"log/slog"
 	"testing"
 
 	"toolgate/internal/state/store/bolt"
@@ -53,7 +54,7 @@ func embedded(t *testing.T, settings ...string) *world {
 func embeddedIn(t *testing.T, dir string, settings ...string) *world {
 	w := newWorld(t, settings)
 	w.catalog = openBolt(t, dir+"/catalog.db")
-	w.calls = openBolt(t, dir+"/calls.db")
+	w.calls = openCalls(t, dir)
 
 	catalog := faultyTable{Table: w.catalog, world: w, name: "catalog"}
 	calls := faultyTable{Table: w.calls, world: w, name: "calls"}
@@ -66,6 +67,16 @@ func embeddedIn(t *testing.T, dir string, settings ...string) *world {
 // openBolt opens an embedded table until the test ends. The test may close it sooner.
 func openBolt(t *testing.T, path string) *bolt.Table {
 	table, err := bolt.Open(path, bolt.ProcessKill)
+	check(t, err)
+	t.Cleanup(func() {
+		_ = table.Close()
+	})
+	return table
+}
+
+// openCalls opens a folder's table of calls as `toolgate serve` does, until the test ends.
+func openCalls(t *testing.T, dir string) *bolt.Spooled {
+	table, err := bolt.OpenSpooled(t.Context(), dir+"/calls.db", slog.New(slog.DiscardHandler))
 	check(t, err)
 	t.Cleanup(func() {
 		_ = table.Close()

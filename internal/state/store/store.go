@@ -24,7 +24,8 @@ type Table interface {
 	// Query returns a range's items in order.
 	Query(ctx context.Context, r Range) ([]Item, error)
 
-	// Put writes items without a condition, and not atomically.
+	// Put writes items without a condition, and not atomically. Neither it nor a read need copy an item's Data, so
+	// that must never be changed.
 	Put(ctx context.Context, items ...Item) error
 
 	// Commit applies all of the changes or none. After ErrConflict it has applied none. After any
@@ -78,6 +79,12 @@ type Range struct {
 	Descending bool
 	// Limit is the most items to return, or 0 for all. Fewer come back only at the end of the range.
 	Limit int
+}
+
+// Has reports whether a key lies in the range, whatever its Limit.
+func (r Range) Has(key Key) bool {
+	isBefore := r.Before == "" || key.Sort < r.Before
+	return key.Partition == r.Partition && key.Sort > r.After && isBefore
 }
 
 // TimePrefix returns a moment as 16 hex digits of nanoseconds, which is how the ids of events and calls start.

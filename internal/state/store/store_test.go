@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"reflect"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ type backEnd struct {
 // backEnds gains DynamoDB with the slow tag.
 var backEnds = []backEnd{
 	{name: "embedded", open: openEmbedded},
+	{name: "spooled", open: openSpooled},
 }
 
 func openEmbedded(t *testing.T) store.Table {
@@ -36,6 +38,15 @@ func openEmbedded(t *testing.T) store.Table {
 	check(t, err)
 	t.Cleanup(func() {
 		_ = table.Close()
+	})
+	return table
+}
+
+func openSpooled(t *testing.T) store.Table {
+	table, err := bolt.OpenSpooled(t.Context(), t.TempDir()+"/t.db", slog.New(slog.DiscardHandler))
+	check(t, err)
+	t.Cleanup(func() {
+		check(t, table.Close())
 	})
 	return table
 }

@@ -29,8 +29,9 @@ var bucketName = []byte("items")
 // panic, which can leave its locks held, so it is never entered again.
 type Table struct {
 	db *bbolt.DB
-	// file is the one that db has open.
+	// file is the one that db has open, and path is where that lies now.
 	file *os.File
+	path string
 
 	// damage is the first error that wrapped ErrUnreadable.
 	damage atomic.Pointer[error]
@@ -43,12 +44,6 @@ type Table struct {
 	// ever. beginMu is held while a transaction begins, and writeMu throughout one that writes.
 	beginMu sync.Mutex
 	writeMu sync.Mutex
-
-	// queue holds the puts that wait for a transaction, and queueMu guards it.
-	queueMu sync.Mutex
-	queue   []*queuedPut
-	// commitMu is held by the one Put that is writing the queue. It guards each put's outcome.
-	commitMu sync.Mutex
 }
 
 // Close writes what is pending to the disk, and closes the file.
@@ -84,7 +79,7 @@ func (t *Table) update(do func(*bbolt.Bucket) error) error {
 		if err := do(bucket); err != nil {
 			return err
 		}
-		if err := t.checkFreeList(tx); err != nil {
+		if _, err := t.checkFreeList(tx); err != nil {
 			return err
 		}
 

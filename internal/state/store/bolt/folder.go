@@ -27,7 +27,7 @@ const lockTries = 4
 type Folder struct {
 	// Catalog is never replaced: an empty one would pass for a gateway that has no tools and no keys.
 	Catalog *Table
-	Calls   *Renewing
+	Calls   *Spooled
 
 	lock *flock.Flock
 }
@@ -44,7 +44,7 @@ func OpenFolder(ctx context.Context, dir string, log *slog.Logger) (*Folder, err
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	calls, err := OpenRenewing(ctx, filepath.Join(dir, callsFile), log)
+	calls, err := OpenSpooled(ctx, filepath.Join(dir, callsFile), log)
 	if err != nil {
 		return nil, errors.Join(err, catalog.Close(), lock.Close())
 	}

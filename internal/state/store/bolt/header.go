@@ -78,22 +78,22 @@ func readHeader(file *os.File, offset int64) (fileHeader, error) {
 	}, nil
 }
 
-// checkFreeList looks at the page that lists the free ones, before a transaction commits. bbolt checks it
-// only when it opens the file. From junk there it would free billions of pages, and run out of memory.
-func (t *Table) checkFreeList(tx *bbolt.Tx) error {
+// checkFreeList returns how many pages the list of the free ones takes. It must come before each commit, as bbolt checks
+// that list only when it opens the file. From junk there it would free billions of pages, and run out of memory.
+func (t *Table) checkFreeList(tx *bbolt.Tx) (int, error) {
 	const headerPages = 2
 	headerPage := (tx.ID() - 1) % headerPages
 
 	var raw [8]byte
 	if _, err := t.file.ReadAt(raw[:], int64(headerPage*t.db.Info().PageSize+freeListOffset)); err != nil {
-		return fmt.Errorf("%w: its header cannot be read: %w", ErrUnreadable, err)
+		return 0, fmt.Errorf("%w: its header cannot be read: %w", ErrUnreadable, err)
 	}
 	page, err := tx.Page(int(binary.NativeEndian.Uint64(raw[:])))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if page == nil || page.Type != "freelist" {
-		return fmt.Errorf("%w: it has lost its list of free pages", ErrUnreadable)
+		return 0, fmt.Errorf("%w: it has lost its list of free pages", ErrUnreadable)
 	}
-	return nil
+	return 1 + page.OverflowCount, nil
 }

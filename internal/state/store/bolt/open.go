@@ -47,10 +47,13 @@ func Open(path string, durability Durability) (*Table, error) {
 	return table, nil
 }
 
+// unfinishedSuffix follows the name of a file that is still being made.
+const unfinishedSuffix = ".new"
+
 // create makes an empty table under another name first. So a file at path was whole once, and one that
 // is not whole now is damaged, and was not merely left by a crash.
 func create(path string, durability Durability) error {
-	unfinished := path + ".new"
+	unfinished := path + unfinishedSuffix
 	if err := os.RemoveAll(unfinished); err != nil {
 		return err
 	}
@@ -82,7 +85,7 @@ func syncFolder(path string) error {
 }
 
 func openFile(path string, durability Durability) (*Table, error) {
-	table := &Table{}
+	table := &Table{path: path}
 	err := table.guard(func() error {
 		var err error
 		table.db, err = bbolt.Open(path, 0o600, &bbolt.Options{

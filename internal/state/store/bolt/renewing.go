@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	bolterrors "go.etcd.io/bbolt/errors"
+
 	"toolgate/internal/state/store"
 )
 
@@ -52,10 +54,13 @@ func OpenRenewing(ctx context.Context, path string, log *slog.Logger) (*Renewing
 	return r, nil
 }
 
-// use runs a request, and runs it again on a new file if it meets damage.
+// use runs a request, and runs it again on a new file if it meets damage, or a table that shrink has just closed.
 func (r *Renewing) use(request func(*Table) error) error {
 	table := r.current.Load()
 	err := request(table)
+	if errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
+		return request(r.current.Load())
+	}
 	if !errors.Is(err, ErrUnreadable) {
 		return err
 	}
@@ -85,7 +90,7 @@ func (r *Renewing) replace(damaged *Table, damage error) error {
 
 // startAnew sets the file aside, unless an earlier try has, and opens a new one.
 func (r *Renewing) startAnew(damage error) (*Table, error) {
-	aside := fmt.Sprintf("%s.damaged-%d", r.path, time.Now().UnixNano())
+	aside := damagedName(r.path)
 	err := os.Rename(r.path, aside)
 	switch {
 	case err == nil:
@@ -94,6 +99,11 @@ func (r *Renewing) startAnew(damage error) (*Table, error) {
 		return nil, err
 	}
 	return Open(r.path, ProcessKill)
+}
+
+// damagedName returns a name under which to keep a damaged file.
+func damagedName(path string) string {
+	return fmt.Sprintf("%s.damaged-%d", path, time.Now().UnixNano())
 }
 
 // Close is Table.Close.

@@ -16,19 +16,14 @@ const roomBytes = 256 << 10
 // failed since it last found room, it writes a large item, and removes it again.
 func (t *Table) CheckRoom(ctx context.Context) error {
 	// Writes to a deleted file succeed, and are lost when it is closed.
-	if isMissing(t.file.Name()) {
-		return fmt.Errorf("%w: %s has been deleted", ErrUnreadable, t.file.Name())
+	if isMissing(t.path) {
+		return fmt.Errorf("%w: %s has been deleted", ErrUnreadable, t.path)
 	}
 	if !t.mayBeFull.Load() {
 		return nil
 	}
 
-	filler := store.Item{
-		Key:     store.Key{Partition: "room", Sort: "filler"},
-		Rev:     "filler",
-		Data:    bytes.Repeat([]byte(" "), roomBytes),
-		Expires: 1, // If a crash leaves it behind, a sweep removes it.
-	}
+	filler := newFiller()
 	if err := t.Commit(ctx, store.Change{Key: filler.Key, Always: true, Put: &filler}); err != nil {
 		return err
 	}
@@ -37,4 +32,14 @@ func (t *Table) CheckRoom(ctx context.Context) error {
 	}
 	t.mayBeFull.Store(false)
 	return nil
+}
+
+// newFiller returns an item of roomBytes.
+func newFiller() store.Item {
+	return store.Item{
+		Key:     store.Key{Partition: "room", Sort: "filler"},
+		Rev:     "filler",
+		Data:    bytes.Repeat([]byte(" "), roomBytes),
+		Expires: 1, // If a crash leaves it behind, a sweep removes it.
+	}
 }
