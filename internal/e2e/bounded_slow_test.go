@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"toolgate/internal/contract"
 	"toolgate/internal/rig"
 )
 
@@ -130,4 +131,29 @@ func TestStrangersHaveNoTreeBuilt(t *testing.T) {
 
 	w.silent()
 	w.requirePeakBelow128MiB(p)
+}
+
+func TestManyOfTheLargestRepliesAtOnceTakeBoundedMemory(t *testing.T) {
+	needProc(t)
+	w := newWorld(t, nil)
+	p := w.startServe(t.TempDir())
+	largest := largeReply(contract.MaxReplyBytes)
+	w.up.answer("/chunked", 200, largest)
+	w.up.answer("/sized", 200, largest, "Content-Length", fmt.Sprint(len(largest)))
+	const rules = " timeout_ms: 25000, result: {fields: [/id]}"
+	w.publish(service("s", "1", "chunked GET /chunked"+rules, "sized GET /sized"+rules))
+	token := w.key(agent)
+
+	for _, tool := range []string{"s_sized", "s_chunked"} {
+		var callers sync.WaitGroup
+		for range 20 {
+			callers.Go(func() {
+				if reply := w.post(token, callMessage(tool, "{}")); !strings.Contains(reply.body, `"code":"ok"`) {
+					w.Errorf("%s gave %.300s", tool, reply.body)
+				}
+			})
+		}
+		callers.Wait()
+		w.requirePeakBelow128MiB(p)
+	}
 }

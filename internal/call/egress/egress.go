@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -16,11 +15,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"toolgate/internal/base/address"
-	"toolgate/internal/contract"
 )
-
-// ErrTooLarge is a reply over contract.MaxReplyBytes.
-var ErrTooLarge = errors.New("the reply is over the limit of 8 MiB")
 
 // Options says how one request may travel.
 type Options struct {
@@ -30,12 +25,14 @@ type Options struct {
 	// silently resends some requests when a reused connection drops. Without Once, any request is
 	// sent again in that case, whatever its method.
 	Once bool
+	// Turn, unless it is nil, is taken before much of the reply is read.
+	Turn *Turn
 }
 
 // Client is safe for concurrent use.
 type Client struct {
-	// transports has one for each value of Options, so that a connection that was opened under one
-	// never serves another.
+	// transports has one for each value of Options without a Turn, so that a connection that was opened
+	// under one never serves another.
 	transports map[Options]*http.Transport
 	// byTrust holds the clients that Under has made. It is nil in those.
 	byTrust *lru.Cache[Trust, *Client]
@@ -71,10 +68,20 @@ func newTransport(options Options, config *tls.Config) *http.Transport {
 		IdleConnTimeout:        50 * time.Second,
 		TLSHandshakeTimeout:    10 * time.Second,
 		MaxResponseHeaderBytes: 64 << 10,
-		// A connection can die unseen while a Lambda function is frozen. Without a ping, HTTP/2 would
-		// go on using it.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 2 * time.Second},
+		HTTP2: &http.HTTP2Config{
+			// A connection can die unseen while a Lambda function is frozen. Without a ping, HTTP/2 would
+			// go on using it.
+			SendPingTimeout: 15 * time.Second,
+			PingTimeout:     2 * time.Second,
+			// This much of a reply arrives even while it waits for its turn.
+			MaxReceiveBufferPerStream: 1 << 20,
+		},
 	}
+}
+
+func (c *Client) transportFor(options Options) *http.Transport {
+	options.Turn = nil
+	return c.transports[options]
 }
 
 // Close drops the idle connections.
@@ -114,7 +121,7 @@ func (e addressError) Error() string {
 // bound on a reply's size.
 func (c *Client) HTTPClient(options Options) *http.Client {
 	return &http.Client{
-		Transport: c.transports[options],
+		Transport: c.transportFor(options),
 		CheckRedirect: func(*http.Request, []*http.Request) error {
 			return http.ErrUseLastResponse
 		},
@@ -152,6 +159,9 @@ func (c *Client) Stream(req *http.Request, options Options) (*http.Response, err
 		resp.Body = http.NoBody
 		resp.ContentLength = 0
 	}
+	if options.Turn != nil {
+		resp.Body = &bodyInTurn{ReadCloser: resp.Body, turn: options.Turn, request: req.Context()}
+	}
 	return resp, nil
 }
 
@@ -170,23 +180,4 @@ func (c *Client) Do(req *http.Request, options Options) (Exchange, error) {
 	}
 	exchange.Body, err = ReadBody(resp)
 	return exchange, err
-}
-
-// ReadBody reads a whole reply, or gives ErrTooLarge.
-func ReadBody(resp *http.Response) ([]byte, error) {
-	if resp.ContentLength > contract.MaxReplyBytes {
-		return nil, ErrTooLarge
-	}
-	if resp.ContentLength >= 0 {
-		body := make([]byte, resp.ContentLength)
-		_, err := io.ReadFull(resp.Body, body)
-		return body, err
-	}
-
-	// The length is not known, as with a chunked or a compressed reply.
-	body, err := io.ReadAll(io.LimitReader(resp.Body, contract.MaxReplyBytes+1))
-	if len(body) > contract.MaxReplyBytes {
-		return nil, ErrTooLarge
-	}
-	return body, err
 }

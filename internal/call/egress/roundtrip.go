@@ -17,11 +17,11 @@ func (c *Client) roundTrip(req *http.Request, options Options, watched *progress
 		req = watched.watch(req)
 	}
 	if options.Once {
-		return c.transports[options].RoundTrip(req)
+		return c.transportFor(options).RoundTrip(req)
 	}
 
 	markRepeatable(req.Header)
-	resp, err := c.transports[options].RoundTrip(req)
+	resp, err := c.transportFor(options).RoundTrip(req)
 
 	// net/http does not repeat a request whose connection dropped while its body was being written.
 	droppedMidway := hasBody && watched.reused.Load() && isWriteError(err)
@@ -35,7 +35,7 @@ func (c *Client) roundTrip(req *http.Request, options Options, watched *progress
 		return nil, err
 	}
 	options.Once = true // The other idle connections may have been closed too.
-	return c.transports[options].RoundTrip(again)
+	return c.transportFor(options).RoundTrip(again)
 }
 
 // markRepeatable has net/http send a request again, whatever its method, if a reused connection drops

@@ -43,6 +43,9 @@ func sendFailure(ctx context.Context, err error) *toolerr.Error {
 	if errors.Is(err, egress.ErrTooLarge) {
 		return toolerr.TooLarge("%v", egress.ErrTooLarge)
 	}
+	if errors.Is(err, egress.ErrWaited) {
+		return toolerr.GatewayFailure(egress.ErrWaited.Error())
+	}
 
 	// This goes by the clock, because a connection's timer can fire before the context's own.
 	deadline, _ := ctx.Deadline()

@@ -6,37 +6,36 @@ import (
 	"time"
 
 	"toolgate/internal/base/toolerr"
-	"toolgate/internal/call/credential"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/call/request"
 )
 
-// HTTP is the Upstream for HTTP services.
-type HTTP struct {
-	Credentials *credential.Provider
+// httpUpstream is the Upstream for HTTP services.
+type httpUpstream struct {
+	linker
 }
 
-// httpRequest is a Request of HTTP's.
+// httpRequest is a Request of httpUpstream's.
 type httpRequest struct {
 	*link
 	req *http.Request
 }
 
 // Check implements Upstream.
-func (h *HTTP) Check(ctx context.Context, p *plan.Plan) *toolerr.Error {
+func (h *httpUpstream) Check(ctx context.Context, p *plan.Plan) *toolerr.Error {
 	_, failure := request.Build(ctx, p)
 	return failure
 }
 
 // Prepare implements Upstream. It sends the service nothing.
-func (h *HTTP) Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error) {
+func (h *httpUpstream) Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error) {
 	req, failure := request.Build(ctx, p)
 	if failure != nil {
 		return nil, failure
 	}
 	addHeaders(req.Header, trace)
 
-	link, failure := newLink(ctx, h.Credentials, p, trace)
+	link, failure := h.newLink(ctx, p, trace)
 	if failure != nil {
 		return nil, failure
 	}
@@ -56,5 +55,7 @@ func (r *httpRequest) Send(ctx context.Context) (Attempt, *toolerr.Error) {
 	return r.attemptOf(exchange), nil
 }
 
-// Close implements Request. There is nothing to end.
-func (*httpRequest) Close(context.Context, time.Time) {}
+// Close implements Request.
+func (r *httpRequest) Close(context.Context, time.Time) {
+	r.options.Turn.End()
+}

@@ -53,7 +53,7 @@ func (s *service) prepare(ctx context.Context, t *testing.T, trace upstream.Trac
 
 	client := egress.New()
 	t.Cleanup(client.Close)
-	over := &upstream.HTTP{Credentials: credential.NewProvider(credential.Sources{Egress: client})}
+	over := upstream.New(credential.NewProvider(credential.Sources{Egress: client}))
 	request, failure := over.Prepare(ctx, p, trace)
 	if failure != nil {
 		t.Fatal(failure)

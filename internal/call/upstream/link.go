@@ -29,7 +29,15 @@ type link struct {
 	secrets []string
 }
 
-func newLink(ctx context.Context, provider *credential.Provider, p *plan.Plan, trace Trace) (*link, *toolerr.Error) {
+// linker holds what the links of all calls share.
+type linker struct {
+	credentials *credential.Provider
+	turns       egress.Turns
+}
+
+// newLink returns a link whose options.Turn must be ended, once it has sent anything.
+func (l linker) newLink(ctx context.Context, p *plan.Plan, trace Trace) (*link, *toolerr.Error) {
+	provider := l.credentials
 	service := &p.Contract().Service
 	client, err := provider.Client(ctx, service.TLS)
 	if err != nil {
@@ -54,6 +62,7 @@ func newLink(ctx context.Context, provider *credential.Provider, p *plan.Plan, t
 		options: egress.Options{
 			Private: hosts.AllowsPrivate(p.Contract().BaseEndpoint()),
 			Once:    p.IsWrite(),
+			Turn:    l.turns.New(),
 		},
 		provider:   provider,
 		tls:        service.TLS,

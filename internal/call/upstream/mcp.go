@@ -10,7 +10,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"toolgate/internal/base/toolerr"
-	"toolgate/internal/call/credential"
 	"toolgate/internal/call/egress"
 	"toolgate/internal/call/mcpclient"
 	"toolgate/internal/call/plan"
@@ -21,24 +20,23 @@ import (
 // maxRememberedEras is how many servers can be called without asking anew what they speak.
 const maxRememberedEras = 1024
 
-// MCP is the Upstream for MCP servers. Each call has a session of its own, so nothing of one caller's can
+// mcpUpstream is the Upstream for MCP servers. Each call has a session of its own, so nothing of one caller's can
 // reach another through it.
-type MCP struct {
-	credentials *credential.Provider
+type mcpUpstream struct {
+	linker
 	// eras holds what each endpoint spoke last. It only saves requests.
 	eras *lru.Cache[string, mcpclient.Era]
 }
 
-// NewMCP returns an MCP that knows no server yet.
-func NewMCP(credentials *credential.Provider) *MCP {
+func newMCPUpstream(links linker) *mcpUpstream {
 	eras, _ := lru.New[string, mcpclient.Era](maxRememberedEras) // It fails only for a size below 1.
-	return &MCP{credentials: credentials, eras: eras}
+	return &mcpUpstream{linker: links, eras: eras}
 }
 
-// mcpRequest is a Request of MCP's.
+// mcpRequest is a Request of mcpUpstream's.
 type mcpRequest struct {
 	*link
-	upstream *MCP
+	upstream *mcpUpstream
 	plan     *plan.Plan
 	call     *request.ToolCall
 	server   *mcpclient.Server
@@ -50,19 +48,19 @@ type mcpRequest struct {
 }
 
 // Check implements Upstream.
-func (m *MCP) Check(_ context.Context, p *plan.Plan) *toolerr.Error {
+func (m *mcpUpstream) Check(_ context.Context, p *plan.Plan) *toolerr.Error {
 	_, failure := request.BuildToolCall(p)
 	return failure
 }
 
 // Prepare implements Upstream. It does any handshake, so a server that is down costs no approval.
-func (m *MCP) Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error) {
+func (m *mcpUpstream) Prepare(ctx context.Context, p *plan.Plan, trace Trace) (Request, *toolerr.Error) {
 	call, failure := request.BuildToolCall(p)
 	if failure != nil {
 		return nil, failure
 	}
 	addHeaders(call.Header, trace)
-	link, failure := newLink(ctx, m.credentials, p, trace)
+	link, failure := m.newLink(ctx, p, trace)
 	if failure != nil {
 		return nil, failure
 	}
@@ -107,7 +105,7 @@ func (r *mcpRequest) signAndSend(req *http.Request) (*http.Response, error) {
 	if failure := r.sign(req); failure != nil {
 		return nil, failure
 	}
-	return r.stream(req, egress.Options{Private: r.options.Private})
+	return r.stream(req, egress.Options{Private: r.options.Private, Turn: r.options.Turn})
 }
 
 func (r *mcpRequest) sendCall(req *http.Request) (*http.Response, error) {
@@ -200,6 +198,7 @@ const closeTimeout = 500 * time.Millisecond
 
 // Close implements Request. It does not go on in the background, as a Lambda function is frozen once it has replied.
 func (r *mcpRequest) Close(ctx context.Context, latest time.Time) {
+	r.options.Turn.End()
 	if !r.session.IsKept() {
 		return
 	}

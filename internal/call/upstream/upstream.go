@@ -1,6 +1,6 @@
 // Package upstream carries out a plan on the service behind a tool.
 //
-// Upstream is all that the gateway knows of how a service is reached. HTTP and MCP implement it.
+// Upstream is all that the gateway knows of how a service is reached. It has one implementation for each protocol.
 package upstream
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"toolgate/internal/base/toolerr"
 	"toolgate/internal/call/credential"
+	"toolgate/internal/call/egress"
 	"toolgate/internal/call/plan"
 	"toolgate/internal/call/result"
 )
@@ -42,7 +43,8 @@ type Request interface {
 
 // New returns the Upstream that reaches each service by its own protocol.
 func New(credentials *credential.Provider) Upstream {
-	return byProtocol{http: &HTTP{Credentials: credentials}, mcp: NewMCP(credentials)}
+	links := linker{credentials: credentials, turns: egress.NewTurns()}
+	return byProtocol{http: &httpUpstream{linker: links}, mcp: newMCPUpstream(links)}
 }
 
 type byProtocol struct {
