@@ -132,3 +132,20 @@ func (c *Compiled) Keyword(argument, keyword string) *jsontree.Value {
 	property := root.Get("properties").Get(argument)
 	return schema.Keyword(root, property, keyword)
 }
+
+// Types returns the types that a declared argument's schema names, itself or in its alternatives. An optional
+// argument is often a choice of a type and null.
+func (c *Compiled) Types(argument string) []string {
+	types := c.Keyword(argument, "type").Strings()
+	for _, keyword := range []string{"anyOf", "oneOf"} {
+		for _, alternative := range c.Keyword(argument, keyword).Elements() {
+			types = append(types, alternative.Get("type").Strings()...)
+		}
+	}
+	return types
+}
+
+// Requires reports whether the root of the input schema lists an argument as required.
+func (c *Compiled) Requires(argument string) bool {
+	return slices.Contains(c.Input.Source.Get("required").Strings(), argument)
+}

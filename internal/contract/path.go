@@ -95,6 +95,12 @@ func (t Template) Has(name string) bool {
 	return slices.Contains(t.Names, name)
 }
 
+// FixedQuery returns the parameters of Query.
+func (t Template) FixedQuery() url.Values {
+	query, _ := url.ParseQuery(t.Query) // ParseTemplate has checked it.
+	return query
+}
+
 // HasDotSegment reports whether a server could resolve the percent-encoded path to one higher up.
 // Some servers decode first, and some drop what follows a semicolon.
 func HasDotSegment(path string) bool {

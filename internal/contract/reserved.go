@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"net/url"
 	"strings"
 	"unicode"
 
@@ -116,8 +115,7 @@ func reserveNames(c *Contract, path Template) reservedNames {
 	reserved := reservedNames{}
 	reserved.addSensitive(InQuery, "_method", "a method override")
 
-	fixedQuery, _ := url.ParseQuery(path.Query) // ParseTemplate has checked it.
-	for name := range fixedQuery {
+	for name := range path.FixedQuery() {
 		reserved.addConstant(c, InQuery, name, "the fixed query")
 	}
 

@@ -131,7 +131,7 @@ func argumentsOf(c *contract.Compiled) []Argument {
 			Param:        param,
 			Schema:       schema,
 			Description:  c.Keyword(name, "description").Str(),
-			IsRequired:   slices.Contains(c.Input.Source.Get("required").Strings(), name),
+			IsRequired:   c.Requires(name),
 			IsDeprecated: c.Keyword(name, "deprecated").IsTrue(),
 		})
 	}

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -36,7 +35,7 @@ func (d *operationDiff) compareChosenNames() {
 	for _, argument := range d.next.Arguments {
 		old, _ := d.old.Param(argument)
 		next, _ := d.next.Param(argument)
-		if d.old.takes(argument) && keysAreNames(next) && d.old.arguments.Member(argument).MayBe(jsontree.Object) {
+		if d.old.takes(argument) && next.Spread() && d.old.arguments.Member(argument).MayBe(jsontree.Object) {
 			d.compareKeys(argument, old, next)
 		}
 	}
@@ -47,7 +46,7 @@ func (d *operationDiff) compareChosenNames() {
 func (d *operationDiff) compareFreedNames() {
 	isExplodedObject := func(argument string) bool {
 		param, _ := d.next.Param(argument)
-		return explodesObjects(param) && d.next.arguments.Member(argument).MayBe(jsontree.Object)
+		return param.KeysBecomeNames() && d.next.arguments.Member(argument).MayBe(jsontree.Object)
 	}
 	if !d.next.Open && !slices.ContainsFunc(d.next.Arguments, isExplodedObject) {
 		return
@@ -75,7 +74,7 @@ func (d *operationDiff) compareKeys(argument string, old, next contract.Param) {
 		if d.old.refusesKey(old, key.name) || !d.next.refusesKey(next, key.name) {
 			continue
 		}
-		if !keysAreNames(old) {
+		if !old.Spread() {
 			d.add(at, breaks, "the keys of the argument %s are now wire names, and some are refused", argument)
 			return
 		}
@@ -101,8 +100,8 @@ func (d *operationDiff) namesInUse(otherwise finding.Pair) []nameInUse {
 	for _, inject := range d.next.Injects() {
 		add(inject.Name, d.written.Child("inject"))
 	}
-	fixedQuery, _ := url.ParseQuery(d.next.Path.Query) // Compile has checked it.
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(fixedQuery)), d.next.Path.Names) {
+	fixedNames := slices.Sorted(maps.Keys(d.next.Path.FixedQuery()))
+	for _, name := range slices.Concat(fixedNames, d.next.Path.Names) {
 		add(name, d.written.Child("path"))
 	}
 	for _, property := range d.written.Child("input_schema", "properties").Members() {
@@ -121,21 +120,12 @@ func (d *operationDiff) namesInUse(otherwise finding.Pair) []nameInUse {
 	return names
 }
 
-// keysAreNames reports whether the keys of an object go on the wire as names of their own.
-func keysAreNames(param contract.Param) bool {
-	return param.In == contract.InWholeBody || explodesObjects(param)
-}
-
-func explodesObjects(param contract.Param) bool {
-	return hasFlatStyle(param) && param.Explodes()
-}
-
 // refusesKey reports whether an object that is sent as a param says is refused for having a key like this one.
 func (s side) refusesKey(param contract.Param, key string) bool {
 	if param.In == contract.InWholeBody {
 		return s.refusesName(contract.InBody, key)
 	}
-	return keysAreNames(param) && s.refusesName(param.In, key)
+	return param.KeysBecomeNames() && s.refusesName(param.In, key)
 }
 
 // refusesUnlisted reports whether an unlisted argument is refused for having a name like this one.

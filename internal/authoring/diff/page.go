@@ -105,14 +105,9 @@ func (d *operationDiff) comparePositions(page *contract.Page) {
 	}
 }
 
-// positionTypes returns the types that an argument names, itself or in its forms, other than null.
+// positionTypes returns the types that an argument names other than null, sorted and each once.
 func positionTypes(s side, argument string) []string {
-	types := s.Keyword(argument, "type").Strings()
-	for _, keyword := range []string{"anyOf", "oneOf"} {
-		for _, form := range s.Keyword(argument, keyword).Elements() {
-			types = append(types, form.Get("type").Strings()...)
-		}
-	}
+	types := s.Types(argument)
 	slices.Sort(types)
 	return finding.Without(slices.Compact(types), []string{"null"})
 }

@@ -87,8 +87,7 @@ func (d *operationDiff) compareSelects(at finding.Pair) {
 
 // choicesByDefault returns what a call that leaves out the argument of result.select asks for.
 func (s side) choicesByDefault(argument string) []string {
-	isRequired := slices.Contains(s.Input.Source.Get("required").Strings(), argument)
-	if isRequired {
+	if s.Requires(argument) {
 		return s.Keyword(argument, "default").Strings()
 	}
 	return s.Defaults.Get(argument).Strings()

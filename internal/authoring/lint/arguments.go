@@ -124,13 +124,12 @@ func (r *Report) checkPlaceholders(c *contract.Compiled, opAt jsontree.Pointer) 
 		}
 	}
 
-	required := c.Input.Source.Get("required").Strings()
 	for _, argument := range c.Arguments {
 		param, _ := c.Param(argument)
 		if param.In != contract.InPath {
 			continue
 		}
-		if slices.Contains(required, argument) || c.Defaults.Get(argument) != nil {
+		if c.Requires(argument) || c.Defaults.Get(argument) != nil {
 			filled[param.Name] = true
 		}
 	}

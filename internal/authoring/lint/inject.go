@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"net/url"
 	"strconv"
 	"strings"
 	"unicode"
@@ -15,9 +14,7 @@ import (
 func (r *Report) checkInjects(c *contract.Compiled, opAt jsontree.Pointer) {
 	taken := map[wireName]bool{}
 
-	// The query was checked when the path was compiled.
-	fixedQuery, _ := url.ParseQuery(c.Path.Query)
-	for name := range fixedQuery {
+	for name := range c.Path.FixedQuery() {
 		taken[caselessName(contract.InQuery, name)] = true
 	}
 

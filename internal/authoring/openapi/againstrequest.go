@@ -78,7 +78,7 @@ func suppliesOf(reviewed *contract.Compiled) []supply {
 			supplies = append(supplies, supply{slot: newSlot(carrier.In, carrier.Name)})
 		}
 	}
-	for name := range fixedQuery(reviewed.Path) {
+	for name := range reviewed.Path.FixedQuery() {
 		supplies = append(supplies, supply{slot: newSlot(contract.InQuery, name)})
 	}
 	for _, inject := range reviewed.Injects() {

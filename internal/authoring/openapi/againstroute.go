@@ -54,7 +54,7 @@ func (s *spec) indexRoutes() (routeIndex, error) {
 		index[key] = append(index[key], indexedRoute{
 			op:       op,
 			basePath: s.serverOf(op).basePath,
-			query:    fixedQuery(template),
+			query:    template.FixedQuery(),
 		})
 	}
 	return index, nil
@@ -63,11 +63,6 @@ func (s *spec) indexRoutes() (routeIndex, error) {
 // anonymousPath returns a path without its query, and with {} for each variable.
 func anonymousPath(template contract.Template) string {
 	return strings.Join(template.Literals, "{}")
-}
-
-func fixedQuery(template contract.Template) url.Values {
-	query, _ := url.ParseQuery(template.Query) // ParseTemplate has checked it.
-	return query
 }
 
 // find returns the operations of the spec on a reviewed operation's route.
@@ -114,7 +109,7 @@ func (index routeIndex) on(reviewed *contract.Compiled, path string) []indexedRo
 		index[routeKey{method: reviewed.Operation.Method, path: path}],
 		index[routeKey{method: unknownMethod, path: path}],
 	)
-	sent := fixedQuery(reviewed.Path)
+	sent := reviewed.Path.FixedQuery()
 	return slices.DeleteFunc(routes, func(route indexedRoute) bool {
 		return !hasQuery(sent, route.query)
 	})

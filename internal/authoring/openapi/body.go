@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate/internal/base/jsontree"
 	"toolgate/internal/contract"
 )
 
@@ -198,8 +197,7 @@ func (s *spec) addFields(in *input, body *requestBody) error {
 		return errFileBody
 	}
 
-	extra := body.flat.Get("additionalProperties")
-	if extra.IsTrue() || extra.Is(jsontree.Object) {
+	if contract.TakesUnlisted(body.flat) {
 		in.leaveOut("body fields that the file does not name; to allow them, set additionalProperties: true")
 	}
 

@@ -156,18 +156,6 @@ func (p *page) lastPosition() (*jsontree.Value, *toolerr.Error) {
 	return next, err
 }
 
-// argumentTypes returns the types that the position's argument takes. An optional one is often a choice of
-// a type and null.
-func (p *page) argumentTypes() []string {
-	types := p.contract.Keyword(p.rule.Argument, "type").Strings()
-	for _, keyword := range []string{"anyOf", "oneOf"} {
-		for _, choice := range p.contract.Keyword(p.rule.Argument, keyword).Elements() {
-			types = append(types, choice.Get("type").Strings()...)
-		}
-	}
-	return types
-}
-
 // asArgument checks a next position, and gives it the type that its argument takes, so that the
 // model can send it back as it is. One that is absent, null or "" marks the end, and gives nil.
 func (p *page) asArgument(position *jsontree.Value) (*jsontree.Value, *toolerr.Error) {
@@ -185,7 +173,7 @@ func (p *page) asArgument(position *jsontree.Value) (*jsontree.Value, *toolerr.E
 		return nil, toolerr.Violation("the next %s is not UTF-8, so the model could not send it back", p.rule.Argument)
 	}
 
-	types := p.argumentTypes()
+	types := p.contract.Types(p.rule.Argument)
 	takesNumber := slices.Contains(types, "integer") || slices.Contains(types, "number")
 	takesString := slices.Contains(types, "string")
 
