@@ -6,10 +6,11 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"toolgate/internal/base/lazy"
 )
 
 // Endpoint is a host that a version calls. It is stored within the version's item, so it must never gain
@@ -30,7 +31,7 @@ const (
 
 // dnsName demands that the last label starts with a letter. That keeps out the spellings of an IPv4
 // address that only some resolvers know, such as 127.1 and 0x7f000001.
-var dnsName = regexp.MustCompile(`^([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9_-]{0,61}[a-z0-9])?$`)
+var dnsName = lazy.Regexp(`^([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9_-]{0,61}[a-z0-9])?$`)
 
 // Endpoints lists where a valid service sends requests: its base URL, then its token URL if any.
 func (s *Service) Endpoints() []Endpoint {
@@ -109,7 +110,7 @@ func normalName(name string) (string, error) {
 		return addr.Unmap().String(), nil
 	}
 
-	if len(name) > maxDNSNameBytes || !dnsName.MatchString(name) {
+	if len(name) > maxDNSNameBytes || !dnsName().MatchString(name) {
 		return "", fmt.Errorf("%.100q is not a DNS name in ASCII or an IP address", name)
 	}
 	return name, nil

@@ -1,6 +1,6 @@
 package contract
 
-import "regexp"
+import "toolgate/internal/base/lazy"
 
 // The limits of a service document and of its calls. Sizes of documents are those of compact JSON.
 const (
@@ -41,25 +41,25 @@ const (
 )
 
 var (
-	toolName    = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
-	serviceName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,31}$`)
-	toolsetName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
-	versionName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,31}$`)
+	toolName    = lazy.Regexp(`^[a-z][a-z0-9_]{0,63}$`)
+	serviceName = lazy.Regexp(`^[a-z][a-z0-9_]{0,31}$`)
+	toolsetName = lazy.Regexp(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+	versionName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,31}$`)
 )
 
 // ValidToolName reports whether name can be a tool's.
 func ValidToolName(name string) bool {
-	return toolName.MatchString(name)
+	return toolName().MatchString(name)
 }
 
 // ValidService reports whether name can be a service's id.
 func ValidService(name string) bool {
-	return serviceName.MatchString(name)
+	return serviceName().MatchString(name)
 }
 
 // ValidVersion reports whether name can be a version's.
 func ValidVersion(name string) bool {
-	return versionName.MatchString(name)
+	return versionName().MatchString(name)
 }
 
 // ToolsetNameRule tells someone what ValidToolset asks for.
@@ -67,5 +67,5 @@ const ToolsetNameRule = "a toolset's name is at most 64 of a-z, 0-9, _ and -, st
 
 // ValidToolset reports whether name can be a toolset's.
 func ValidToolset(name string) bool {
-	return toolsetName.MatchString(name)
+	return toolsetName().MatchString(name)
 }

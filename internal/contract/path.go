@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"toolgate/internal/base/lazy"
 )
 
 // Template is an operation's path, split at its {names}. The path /cases/{id}/notes?all=1 has the
@@ -22,12 +23,12 @@ type Template struct {
 }
 
 var (
-	placeholder = regexp.MustCompile(`\{[^{}/]+\}`)
+	placeholder = lazy.Regexp(`\{[^{}/]+\}`)
 
 	// unsafeInURL matches what may not stand raw in a path or query. Left raw in a path, it would
 	// make net/url encode the whole path anew, and turn an argument's %2F into a slash. net/url does let
 	// brackets through, but strict servers refuse them.
-	unsafeInURL = regexp.MustCompile(`[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]`)
+	unsafeInURL = lazy.Regexp(`[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]`)
 )
 
 // ParseTemplate reads an operation's path. Its errors are worded for the path's author.
@@ -42,10 +43,10 @@ func ParseTemplate(text string) (Template, error) {
 		return Template{}, fmt.Errorf("its query: %w", err)
 	}
 
-	for _, literal := range placeholder.Split(path, -1) {
+	for _, literal := range placeholder().Split(path, -1) {
 		template.Literals = append(template.Literals, escapeLiteral(literal))
 	}
-	for _, braced := range placeholder.FindAllString(path, -1) {
+	for _, braced := range placeholder().FindAllString(path, -1) {
 		template.Names = append(template.Names, strings.Trim(braced, "{}"))
 	}
 	return template, nil
@@ -76,18 +77,18 @@ func checkTemplate(text string) error {
 // hasBadEscape reports whether a % outside the {names} lacks its two hex digits. Each name is
 // replaced by a letter that is no hex digit, so that an escape cannot reach across it.
 func hasBadEscape(text string) bool {
-	_, err := url.PathUnescape(placeholder.ReplaceAllString(text, "x"))
+	_, err := url.PathUnescape(placeholder().ReplaceAllString(text, "x"))
 	return err != nil
 }
 
 func hasStrayBrace(path string) bool {
-	literals := placeholder.ReplaceAllString(path, "")
+	literals := placeholder().ReplaceAllString(path, "")
 	return strings.ContainsAny(literals, "{}")
 }
 
 // escapeLiteral percent-encodes what needs it, and keeps the escapes that the author wrote.
 func escapeLiteral(s string) string {
-	return unsafeInURL.ReplaceAllStringFunc(s, url.PathEscape)
+	return unsafeInURL().ReplaceAllStringFunc(s, url.PathEscape)
 }
 
 // Has reports whether the path has a {name}.

@@ -1,22 +1,23 @@
 package contract
 
 import (
-	"regexp"
 	"strings"
+
+	"toolgate/internal/base/lazy"
 )
 
 // These match a header's name in lower case, with _ between its words.
 var (
-	credentialHeader = regexp.MustCompile(`cookie|authori[sz]ation|authenticat|credential|secret|passw(or)?d|` +
+	credentialHeader = lazy.Regexp(`cookie|authori[sz]ation|authenticat|credential|secret|passw(or)?d|` +
 		`token|bearer|jwt|[cx]srf|(api|access|private|subscription|session|auth)_?key|session_?id|` +
 		`(^|_)(auth|session)(_|$)`)
-	pagingToken = regexp.MustCompile(`(next|page|paging|pagination|continuation|continue|cursor|scroll|skip)_?token`)
+	pagingToken = lazy.Regexp(`(next|page|paging|pagination|continuation|continue|cursor|scroll|skip)_?token`)
 )
 
 // IsCredentialHeader reports whether a header's name says that it holds a cookie or a credential.
 func IsCredentialHeader(name string) bool {
-	withoutPaging := pagingToken.ReplaceAllString(FoldName(name), "_")
-	return credentialHeader.MatchString(withoutPaging)
+	withoutPaging := pagingToken().ReplaceAllString(FoldName(name), "_")
+	return credentialHeader().MatchString(withoutPaging)
 }
 
 // MayShowHeader reports whether the model may read the value of a reply's header, if the contract names it.

@@ -3,11 +3,11 @@ package contract
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"toolgate/internal/base/glob"
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 )
 
 // SecretName is a secret's name as a service file has it. It may be a template such as gitea/{user}, which
@@ -24,7 +24,7 @@ const maxSecretNameBytes = 128
 
 // fixedSecretName allows no +. The gateway's own secrets have one in their names, so that no service file
 // can name them.
-var fixedSecretName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_./-]*$`)
+var fixedSecretName = lazy.Regexp(`^[A-Za-z][A-Za-z0-9_./-]*$`)
 
 // Check refuses what is not a name or a template. Its error never quotes the name, because the likeliest
 // mistake is to write the secret itself there.
@@ -42,7 +42,7 @@ func (n SecretName) Check() error {
 		return errors.New("{user} and {tenant} must each be a whole segment after a fixed prefix, " +
 			"as in gitea/{user}")
 	}
-	if len(n) > maxSecretNameBytes || !fixedSecretName.MatchString(fixed) || strings.Contains(fixed, "..") {
+	if len(n) > maxSecretNameBytes || !fixedSecretName().MatchString(fixed) || strings.Contains(fixed, "..") {
 		return errors.New("must be a secret's name, such as cases_token, never its value")
 	}
 	return nil

@@ -1,12 +1,12 @@
 package derive
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -35,10 +35,10 @@ type arguments []*argument
 // groupWords go before the name of a paging argument, as in pagination[page] or X-Cursor.
 var groupWords = setOf(`pagination paging pageable pager x`)
 
-var startsDeprecated = regexp.MustCompile(`(?i)^\W*deprecated\b`)
+var startsDeprecated = lazy.Regexp(`(?i)^\W*deprecated\b`)
 
 func saysDeprecated(description string) bool {
-	return startsDeprecated.MatchString(description) || strings.Contains(description, "DEPRECATED")
+	return startsDeprecated().MatchString(description) || strings.Contains(description, "DEPRECATED")
 }
 
 func newArguments(declared []Argument) arguments {
@@ -110,21 +110,21 @@ func (a *argument) isScalar() bool {
 }
 
 var (
-	saysTime   = regexp.MustCompile(`(?i)\b(time|timestamp|date|datetime|epoch|unix|iso.?8601|(milli)?seconds)\b`)
-	saysOpaque = regexp.MustCompile(`(?i)\b(token|cursor|opaque)\b`)
-	saysID     = regexp.MustCompile(`(?i)\b(u?u?id|identifier)s?\b`)
-	saysOffset = regexp.MustCompile(`(?i)\b(offset|skip)\b`)
-	saysPaging = regexp.MustCompile(`(?i)\bpaginat|\bnext (page|set|slice|batch)\b|\bcursor\b`)
-	saysPage   = regexp.MustCompile(`(?i)\bpage (number|index)\b|\b(number of )?pages to skip\b`)
+	saysTime   = lazy.Regexp(`(?i)\b(time|timestamp|date|datetime|epoch|unix|iso.?8601|(milli)?seconds)\b`)
+	saysOpaque = lazy.Regexp(`(?i)\b(token|cursor|opaque)\b`)
+	saysID     = lazy.Regexp(`(?i)\b(u?u?id|identifier)s?\b`)
+	saysOffset = lazy.Regexp(`(?i)\b(offset|skip)\b`)
+	saysPaging = lazy.Regexp(`(?i)\bpaginat|\bnext (page|set|slice|batch)\b|\bcursor\b`)
+	saysPage   = lazy.Regexp(`(?i)\bpage (number|index)\b|\b(number of )?pages to skip\b`)
 )
 
 func (a *argument) isTime() bool {
-	isDescribedSo := saysTime.MatchString(a.Description) && !saysOpaque.MatchString(a.Description)
+	isDescribedSo := saysTime().MatchString(a.Description) && !saysOpaque().MatchString(a.Description)
 	return strings.HasPrefix(a.keyword("format").Str(), "date") || isDescribedSo
 }
 
 // mayCount reports whether an argument can be a number that counts. Some frameworks declare every one a string.
 func (a *argument) mayCount() bool {
-	isOpaque := !a.takesNumber() && saysOpaque.MatchString(a.Description)
+	isOpaque := !a.takesNumber() && saysOpaque().MatchString(a.Description)
 	return a.isScalar() && !isOpaque && a.keyword("enum") == nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -169,9 +170,9 @@ func (f pageFinder) firstPage(position *argument) (int, bool) {
 }
 
 // saysStart returns a pattern for the ways to say that counting starts at a digit, which is also given as a word.
-func saysStart(digit, word string) *regexp.Regexp {
+func saysStart(digit, word string) func() *regexp.Regexp {
 	number := `(` + digit + `|` + word + `)`
-	return regexp.MustCompile(`(?i)\b` + number + `[- ]?(based|indexed|relative)|` +
+	return lazy.Regexp(`(?i)\b` + number + `[- ]?(based|indexed|relative)|` +
 		`\b(start|begin|count|index|number)\w* (at|from|with) (page |index )?` + number + `\b|` +
 		`\bfirst (page|record|item|result) (is |has )?(page |index |number )?` + number + `\b|` +
 		`\(` + digit + `\.\.|从\s*` + digit + `\s*开始`)
@@ -189,9 +190,9 @@ func (a *argument) firstNumber() (int, bool) {
 	above, isExclusive := a.number("exclusiveMinimum")
 
 	switch {
-	case saysFromZero.MatchString(a.Description):
+	case saysFromZero().MatchString(a.Description):
 		return 0, true
-	case saysFromOne.MatchString(a.Description):
+	case saysFromOne().MatchString(a.Description):
 		return 1, true
 	case hasDefault && isStart(byDefault):
 		return byDefault, true

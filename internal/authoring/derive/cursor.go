@@ -2,9 +2,9 @@ package derive
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -15,8 +15,8 @@ var (
 	plainCursors = setOf(`cursor continue continuation continuationtoken scrollid bookmark paginationtoken
 		lastevaluatedkey`)
 	startWords = setOf(`start starting`)
-	saysEcho   = regexp.MustCompile(`(?i)\b(current|this|requested) (page|request|cursor)\b|\becho`)
-	saysNext   = regexp.MustCompile(`(?i)\b(next|more|subsequent|following|continue)\b`)
+	saysEcho   = lazy.Regexp(`(?i)\b(current|this|requested) (page|request|cursor)\b|\becho`)
+	saysNext   = lazy.Regexp(`(?i)\b(next|more|subsequent|following|continue)\b`)
 )
 
 // byCursor finds a position in the body that is to be sent back as it is.
@@ -105,7 +105,7 @@ func (f pageFinder) unnamedNext(position *argument) *sign {
 
 	for _, isNamedSo := range []func(*sign) bool{isEnd, isNamesake} {
 		found := f.signs.first(func(s *sign) bool {
-			isEcho := saysEcho.MatchString(s.shape.Description) && !saysNext.MatchString(s.shape.Description)
+			isEcho := saysEcho().MatchString(s.shape.Description) && !saysNext().MatchString(s.shape.Description)
 			return isNamedSo(s) && !isEcho && !s.shape.is(Boolean) && !s.isURL(f.signs)
 		})
 		if found != nil {
@@ -129,9 +129,9 @@ func (f pageFinder) byLastID() paging {
 	more := f.signs.more()
 	isOnlyWay := more != nil && id.is(Text) && !position.takesNumber()
 	hasFormatOfID := id.Format != "" && id.Format == position.keyword("format").Str() && id.is(Text)
-	startsAfterID := position.joined == "startingafter" && !saysOpaque.MatchString(position.Description)
+	startsAfterID := position.joined == "startingafter" && !saysOpaque().MatchString(position.Description)
 	isNamedForID := position.lastWord() == "id" || startsAfterID
-	if !isOnlyWay && !hasFormatOfID && !isNamedForID && !saysID.MatchString(position.Description) {
+	if !isOnlyWay && !hasFormatOfID && !isNamedForID && !saysID().MatchString(position.Description) {
 		return paging{}
 	}
 

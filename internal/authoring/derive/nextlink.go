@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -75,7 +75,7 @@ func (f pageFinder) positionIn(address string) *argument {
 
 var (
 	pageEchoes = setOf(`currentpage page`)
-	plainName  = regexp.MustCompile(`^[A-Za-z_]{1,32}$`)
+	plainName  = lazy.Regexp(`^[A-Za-z_]{1,32}$`)
 )
 
 // byUndeclared is for frameworks whose paginator reads its parameter by itself, so that their specs lack it.
@@ -88,7 +88,7 @@ func (f pageFinder) byUndeclared(next *sign) paging {
 	if wireName == "" || isTaken || f.isWrite || f.arguments.takesPosition() {
 		return paging{}
 	}
-	if !plainName.MatchString(wireName) {
+	if !plainName().MatchString(wireName) {
 		const format = "the next link has %.80q, so declare an argument that has this name on the wire"
 		return paging{remark: fmt.Sprintf(format, wireName)}
 	}
@@ -128,8 +128,8 @@ func queryOf(address string) url.Values {
 }
 
 var (
-	nextLink  = regexp.MustCompile(`(?i)<([^>]*)>[^<]*\brel="?next\b`)
-	otherLink = regexp.MustCompile(`(?i)\brel="?(prev|previous|first|last)\b`)
+	nextLink  = lazy.Regexp(`(?i)<([^>]*)>[^<]*\brel="?next\b`)
+	otherLink = lazy.Regexp(`(?i)\brel="?(prev|previous|first|last)\b`)
 )
 
 // byLinkHeader finds the next page's URL in the Link header.
@@ -142,10 +142,10 @@ func (f pageFinder) byLinkHeader() paging {
 	}
 
 	seen := f.headers[index].Value
-	if match := nextLink.FindStringSubmatch(seen); match != nil {
+	if match := nextLink().FindStringSubmatch(seen); match != nil {
 		return linkRule(f.positionIn(match[1]))
 	}
-	if seen != "" && !otherLink.MatchString(seen) {
+	if seen != "" && !otherLink().MatchString(seen) {
 		return paging{}
 	}
 
@@ -162,13 +162,14 @@ func (f pageFinder) byLinkHeader() paging {
 	}
 }
 
-var saysLinkHeader = regexp.MustCompile("(?i)\\blink[`*'\"]* (http |response )?header")
+var saysLinkHeader = lazy.Regexp("(?i)\\blink[`*'\"]* (http |response )?header")
 
 // byDescribedLink finds a cursor whose Link header the spec speaks of, and does not declare.
 func (f pageFinder) byDescribedLink() paging {
-	isDescribed := saysLinkHeader.MatchString(f.description) || slices.ContainsFunc(f.arguments, func(a *argument) bool {
-		return saysLinkHeader.MatchString(a.Description)
+	argumentSaysSo := slices.ContainsFunc(f.arguments, func(a *argument) bool {
+		return saysLinkHeader().MatchString(a.Description)
 	})
+	isDescribed := argumentSaysSo || saysLinkHeader().MatchString(f.description)
 	if !isDescribed || f.arguments.counts() {
 		return paging{}
 	}

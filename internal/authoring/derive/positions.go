@@ -2,10 +2,10 @@ package derive
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -51,9 +51,9 @@ func (all arguments) size() *argument {
 }
 
 var (
-	saysSize = regexp.MustCompile(`(?i)\b(pag(e|es|ing|ination)|results?|records?|items?|rows?|entries|` +
+	saysSize = lazy.Regexp(`(?i)\b(pag(e|es|ing|ination)|results?|records?|items?|rows?|entries|` +
 		`return\w*|fetch|retrieve|limit|how many|number of)\b`)
-	inEnglish = regexp.MustCompile(`[A-Za-z]{3}`)
+	inEnglish = lazy.Regexp(`[A-Za-z]{3}`)
 	// usualSizes are the vague names that frameworks give a page's size without a word of description.
 	usualSizes = setOf(`size count per max first rows`)
 )
@@ -61,8 +61,8 @@ var (
 // mayBeSize tells a page's size from a filter of the same name, such as the size of a shoe. A default on
 // that would hide most of the list.
 func (a *argument) mayBeSize() bool {
-	if inEnglish.MatchString(a.Description) {
-		return saysSize.MatchString(a.Description)
+	if inEnglish().MatchString(a.Description) {
+		return saysSize().MatchString(a.Description)
 	}
 	return a.is(usualSizes) && a.takesNumber() && a.keyword("enum") == nil
 }
@@ -108,14 +108,14 @@ func (all arguments) offset() *argument {
 		if !a.is(offsetNames) && !isVague {
 			return false
 		}
-		if !a.mayCount() || a.isTime() || saysPage.MatchString(a.Description) {
+		if !a.mayCount() || a.isTime() || saysPage().MatchString(a.Description) {
 			return false
 		}
 		if !isVague {
 			return true
 		}
-		isNumber := a.takesNumber() || saysOffset.MatchString(a.Description)
-		return isNumber && !saysID.MatchString(a.Description)
+		isNumber := a.takesNumber() || saysOffset().MatchString(a.Description)
+		return isNumber && !saysID().MatchString(a.Description)
 	})
 }
 
@@ -147,7 +147,7 @@ func (all arguments) otherPosition() *argument {
 	}
 	return all.first(func(a *argument) bool {
 		isSize := a.is(sizeNames) || a.is(vagueSizeNames)
-		isDescribedSo := saysPaging.MatchString(a.Description) && !a.has(otherWords) && !a.has(backwardWords)
+		isDescribedSo := saysPaging().MatchString(a.Description) && !a.has(otherWords) && !a.has(backwardWords)
 		isCandidate := a.is(sinceNames) || a.is(vagueOffsetNames) || isDescribedSo
 		return isCandidate && !isSize && a.isScalar() && !a.isTime() && a.keyword("enum") == nil
 	})

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/base/lazy"
 )
 
 // A sample is read as a stream, and all the elements of an array go into one shape. So its shape is small
@@ -161,7 +162,7 @@ func (t *tally) finish() *Shape {
 	for _, name := range t.names {
 		member := t.members[name]
 		memberShape := member.finish()
-		if isMap || dataName.MatchString(name) {
+		if isMap || dataName().MatchString(name) {
 			memberShape.IsSecret = memberShape.IsSecret || newField(name, memberShape).isSecret
 			others = append(others, memberShape)
 			continue
@@ -177,7 +178,7 @@ func (t *tally) finish() *Shape {
 }
 
 // dataName matches the name of a member that is itself data: a number, a date, an id, an address or a path.
-var dataName = regexp.MustCompile(`^[0-9]+$|([0-9].*){4}|.@.+\.|^/`)
+var dataName = lazy.Regexp(`^[0-9]+$|([0-9].*){4}|.@.+\.|^/`)
 
 // minAlikeMembers is how many members with the same names inside make their parent a map.
 const minAlikeMembers = 5

@@ -1,11 +1,11 @@
 package derive
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"toolgate/internal/authoring/lint"
+	"toolgate/internal/base/lazy"
 )
 
 // To leave out a harmless field costs the reviewer one line, and to let a secret through may cost far
@@ -43,7 +43,7 @@ var (
 	// settingLists hold settings by name, of which some are often secret.
 	settingLists = setOf(`env envs envvars environmentvariables`)
 	// saysSecret matches the description of a member with a vague name that is a secret all the same.
-	saysSecret = regexp.MustCompile(`(?i)\b(api|secret|private|access) (key|token)\b|\bpassword\b`)
+	saysSecret = lazy.Regexp(`(?i)\b(api|secret|private|access) (key|token)\b|\bpassword\b`)
 	vagueNames = setOf(`key keys value code`)
 
 	// aboutSecret holds the last words of names that count or date secrets, as token_count does.
@@ -68,7 +68,7 @@ func (f field) mayBeSecret() bool {
 	if f.shape.is(Object) && f.endsIn(recordsOfAccess) {
 		return false
 	}
-	isDescribedSo := f.is(vagueNames) && saysSecret.MatchString(f.shape.Description)
+	isDescribedSo := f.is(vagueNames) && saysSecret().MatchString(f.shape.Description)
 	isSettings := f.is(settingLists) && !f.shape.is(Scalar)
 	return isDescribedSo || isSettings || f.namesSecret() || f.namesSecretValue()
 }

@@ -2,11 +2,11 @@ package derive
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -96,7 +96,7 @@ var (
 	totalNames = setOf(`total totalcount totalitems totalelements totalentries totalresults totalrecords totalrows
 		totaldocs totalhits totalsize totalitemcount totalrecordcount totalresultcount hydratotalitems`)
 	// countsOther matches the description of a total that is not of all records.
-	countsOther = regexp.MustCompile(`(?i)(number|count|total) (of )?pages|(this|current) (page|response|reply|batch)`)
+	countsOther = lazy.Regexp(`(?i)(number|count|total) (of )?pages|(this|current) (page|response|reply|batch)`)
 )
 
 // more returns the boolean that says whether another page follows, or nil.
@@ -120,7 +120,7 @@ func (all signs) pageCount(first int) *sign {
 // total returns the number of records on all pages, or nil.
 func (all signs) total() *sign {
 	return all.first(func(s *sign) bool {
-		return s.is(totalNames) && s.shape.is(Number) && !countsOther.MatchString(s.shape.Description)
+		return s.is(totalNames) && s.shape.is(Number) && !countsOther().MatchString(s.shape.Description)
 	})
 }
 
@@ -130,8 +130,8 @@ var (
 	afterNext = setOf(`next page pages cursor token marker offset start starting url uri link href key id number
 		num no index continuation pagination hydra odata records results batch after position skip path at from max`)
 	cursorWords = setOf(`cursor token marker key offset after`)
-	saysURL     = regexp.MustCompile(`(?i)\b(url|uri|link)\b`)
-	urlLike     = regexp.MustCompile(`^(https?://|/?[\w./-]*\?\S+=)`)
+	saysURL     = lazy.Regexp(`(?i)\b(url|uri|link)\b`)
+	urlLike     = lazy.Regexp(`^(https?://|/?[\w./-]*\?\S+=)`)
 	// resultsPage holds the members of the envelope whose plain "next" is a URL by convention.
 	resultsPage = setOf(`previous`)
 )
@@ -150,11 +150,11 @@ func (s *sign) isURL(all signs) bool {
 	switch {
 	case s.shape.is(Number):
 		return false
-	case urlLike.MatchString(s.shape.Example) || s.isLink() || strings.HasPrefix(s.shape.Format, "ur"):
+	case urlLike().MatchString(s.shape.Example) || s.isLink() || strings.HasPrefix(s.shape.Format, "ur"):
 		return true
 	case s.has(cursorWords) || (s.shape.IsSample && s.shape.Example != ""):
 		return false
-	case strings.HasPrefix(s.shape.Format, "iri") || saysURL.MatchString(s.shape.Description):
+	case strings.HasPrefix(s.shape.Format, "iri") || saysURL().MatchString(s.shape.Description):
 		return true
 	}
 

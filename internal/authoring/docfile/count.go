@@ -2,8 +2,8 @@ package docfile
 
 import (
 	"bytes"
-	"regexp"
 
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -25,11 +25,11 @@ func (r Rules) valueLimit(data []byte) int {
 }
 
 // longTagPrefix matches a directive whose prefix the YAML library would copy into every tag.
-var longTagPrefix = regexp.MustCompile(`%TAG[ \t]+\S+[ \t]+\S{129}`)
+var longTagPrefix = lazy.Regexp(`%TAG[ \t]+\S+[ \t]+\S{129}`)
 
 // CheckYAML refuses YAML with more values than the rules allow, as Parse does.
 func CheckYAML(data []byte, rules Rules) error {
-	directive := longTagPrefix.FindIndex(data)
+	directive := longTagPrefix().FindIndex(data)
 	if directive != nil {
 		return syntaxErrorf(lineAtOffset(data, directive[0]), "a %%TAG prefix is over the limit of 128 characters")
 	}

@@ -3,13 +3,13 @@ package docfile
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pb33f/go-yaml"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 )
 
 // ParseLenient reads a file that its reader did not write and may not be able to correct, such as a
@@ -25,7 +25,7 @@ func ParseLenient(data []byte, rules Rules) (*jsontree.Value, error) {
 	var jsonErr error
 
 	// What lets half of a surrogate pair pass would let bad bytes pass too, so those are looked for first.
-	if startsAsJSON.Match(data) && utf8.Valid(data) {
+	if startsAsJSON().Match(data) && utf8.Valid(data) {
 		if err := jsontree.CheckValueCount(data, rules.valueLimit(data)); err != nil {
 			return nil, err
 		}
@@ -45,7 +45,7 @@ func ParseLenient(data []byte, rules Rules) (*jsontree.Value, error) {
 }
 
 // startsAsJSON matches an object up to the quote of its first key.
-var startsAsJSON = regexp.MustCompile(`^\s*\{\s*"`)
+var startsAsJSON = lazy.Regexp(`^\s*\{\s*"`)
 
 func isInBraces(data []byte) bool {
 	trimmed := bytes.TrimSpace(data)
@@ -58,7 +58,7 @@ func firstDocument(data []byte, rules Rules) (*yaml.Node, error) {
 		return nil, err
 	}
 	if isInBraces(data) {
-		data = jsonEscape.ReplaceAllFunc(data, escapeForYAML)
+		data = jsonEscape().ReplaceAllFunc(data, escapeForYAML)
 	}
 
 	var document yaml.Node
@@ -70,7 +70,7 @@ func firstDocument(data []byte, rules Rules) (*yaml.Node, error) {
 
 // jsonEscape matches an escaped surrogate pair, or else the start of any escape. Matching them all
 // keeps the second half of \\ from being taken for the start of another.
-var jsonEscape = regexp.MustCompile(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|\\.`)
+var jsonEscape = lazy.Regexp(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|\\.`)
 
 // escapeForYAML replaces the two JSON escapes that the YAML library refuses, \/ and a surrogate
 // pair, by the characters that they stand for. It returns any other escape unchanged.

@@ -1,12 +1,12 @@
 package docfile
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/pb33f/go-yaml"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // decimal matches a number in base ten, without leading zeros. Unlike JSON, it lets a number start
 // with a plus sign or with its point.
-var decimal = regexp.MustCompile(`^[-+]?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?$`)
+var decimal = lazy.Regexp(`^[-+]?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?$`)
 
 // convertScalar returns a quoted or block scalar as a string, and any other as what it looks like.
 func convertScalar(node *yaml.Node) *jsontree.Value {
@@ -43,7 +43,7 @@ func readUnquoted(text string) (jsontree.Kind, string) {
 
 	// Most scalars are words, and their first byte spares them the regular expression.
 	mayBeNumber := strings.ContainsAny(text[:1], "+-.0123456789")
-	if mayBeNumber && decimal.MatchString(text) {
+	if mayBeNumber && decimal().MatchString(text) {
 		return jsontree.Number, asJSONNumber(text)
 	}
 	return jsontree.String, text

@@ -2,25 +2,25 @@ package docfile
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
 const variableNamePattern = `[A-Za-z_][A-Za-z0-9_]*`
 
 var (
-	variableName = regexp.MustCompile(`^` + variableNamePattern + `$`)
+	variableName = lazy.Regexp(`^` + variableNamePattern + `$`)
 	// placeholder matches ${NAME}.
-	placeholder = regexp.MustCompile(`\$\{` + variableNamePattern + `\}`)
+	placeholder = lazy.Regexp(`\$\{` + variableNamePattern + `\}`)
 )
 
 // ValidVariableName reports whether a file can refer to name as ${name}.
 func ValidVariableName(name string) bool {
-	return variableName.MatchString(name)
+	return variableName().MatchString(name)
 }
 
 // Variables holds the text that stands for each ${NAME}, by name.
@@ -75,7 +75,7 @@ func (r *replacer) replaceIn(value *jsontree.Value) error {
 	}
 
 	firstUnset := ""
-	value.Text = placeholder.ReplaceAllStringFunc(value.Text, func(match string) string {
+	value.Text = placeholder().ReplaceAllStringFunc(value.Text, func(match string) string {
 		name := match[len("${") : len(match)-len("}")]
 		text, isSet := r.variables[name]
 		if !isSet {

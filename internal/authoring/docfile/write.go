@@ -1,7 +1,6 @@
 package docfile
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/pb33f/go-yaml"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 
 // ambiguous matches the strings that Parse reads as strings, but that some other YAML reader would
 // take for a boolean, a number, a date or a merge key.
-var ambiguous = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|<<|=|[-+.0-9].*)$`)
+var ambiguous = lazy.Regexp(`(?i)^(y|n|yes|no|on|off|<<|=|[-+.0-9].*)$`)
 
 // JSON returns a document as indented JSON.
 func JSON(v *jsontree.Value) ([]byte, error) {
@@ -105,7 +105,7 @@ func stringNode(text string) *yaml.Node {
 // quotes that the syntax itself demands.
 func needsQuotes(text string) bool {
 	kind, _ := readUnquoted(text)
-	return kind != jsontree.String || ambiguous.MatchString(text) || strings.ContainsFunc(text, isUnprintable)
+	return kind != jsontree.String || ambiguous().MatchString(text) || strings.ContainsFunc(text, isUnprintable)
 }
 
 func isUnprintable(r rune) bool {

@@ -3,10 +3,10 @@ package importing
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -23,16 +23,16 @@ const (
 var (
 	// wordBreak matches the two sides of a break in camel case: the tH in getHTTP, or the PSta in
 	// HTTPStatus. The second needs two small letters, so that IDs stays one word.
-	wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
+	wordBreak = lazy.Regexp(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
 
-	notInID      = regexp.MustCompile(`[^a-z0-9]+`)
-	notInVersion = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+	notInID      = lazy.Regexp(`[^a-z0-9]+`)
+	notInVersion = lazy.Regexp(`[^A-Za-z0-9._-]+`)
 )
 
 // SnakeCase turns getHTTPStatus into get_http_status, and bins/list into bins_list.
 func SnakeCase(text string) string {
-	text = wordBreak.ReplaceAllString(text, "${1}${3}_${2}${4}")
-	text = notInID.ReplaceAllString(strings.ToLower(text), "_")
+	text = wordBreak().ReplaceAllString(text, "${1}${3}_${2}${4}")
+	text = notInID().ReplaceAllString(strings.ToLower(text), "_")
 	return strings.Trim(text, "_")
 }
 
@@ -84,7 +84,7 @@ func hashedID(id, source string, maxLength int, uses map[string]int) string {
 
 // Version turns a source's version, which may be any text, into a valid one.
 func Version(text string) string {
-	version := notInVersion.ReplaceAllString(text, "-")
+	version := notInVersion().ReplaceAllString(text, "-")
 	version = strings.Trim(version, "._-")
 	return cmp.Or(fmt.Sprintf("%.*s", maxVersionLength, version), defaultVersion)
 }

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -38,9 +38,9 @@ var authFieldsByType = map[contract.AuthType]authFields{
 
 var (
 	// roleARN takes any partition, and a path before the role's name.
-	roleARN    = regexp.MustCompile(`^arn:aws(-[a-z]+)*:iam::\d{12}:role/([!-~]+/)?[\w+=,.@-]{1,64}$`)
-	awsService = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-	awsRegion  = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	roleARN    = lazy.Regexp(`^arn:aws(-[a-z]+)*:iam::\d{12}:role/([!-~]+/)?[\w+=,.@-]{1,64}$`)
+	awsService = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	awsRegion  = lazy.Regexp(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 )
 
 // checkAuth checks one credential: first which fields are there, and then the values that its type gives a
@@ -158,13 +158,13 @@ func (r *Report) checkTokenExchange(auth *contract.Auth, at jsontree.Pointer) {
 }
 
 func (r *Report) checkAWS(auth *contract.Auth, at jsontree.Pointer) {
-	if !roleARN.MatchString(auth.RoleARN) {
+	if !roleARN().MatchString(auth.RoleARN) {
 		r.fault(at.Child("role_arn"), "must be an IAM role's ARN, such as arn:aws:iam::123456789012:role/reports")
 	}
-	if !awsService.MatchString(auth.Service) {
+	if !awsService().MatchString(auth.Service) {
 		r.fault(at.Child("service"), "must be an AWS service's signing name, such as lambda or execute-api")
 	}
-	if !awsRegion.MatchString(auth.Region) {
+	if !awsRegion().MatchString(auth.Region) {
 		r.fault(at.Child("region"), "must be an AWS region, such as eu-west-1")
 	}
 }

@@ -2,33 +2,33 @@ package lint
 
 import (
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
 // secretValue matches a JWT, a private key, an address with a password or a token, and the keys of
 // well-known makes.
-var secretValue = regexp.MustCompile(`eyJ[\w-]+\.eyJ[\w-]+\.|-----BEGIN [A-Z ]*PRIVATE KEY|^Bearer \S+$|` +
+var secretValue = lazy.Regexp(`eyJ[\w-]+\.eyJ[\w-]+\.|-----BEGIN [A-Z ]*PRIVATE KEY|^Bearer \S+$|` +
 	`(?i:\b(password|pwd|secret|(access_)?token|api_?key)=\S)|` +
 	`^[a-z][a-z0-9+]*://[^/@:\s]*:[^/@\s]+@|^([sr]k_(live|test)_|gh[opsu]_|xox[abp]-|glpat-|whsec_)\w{8}`)
 
 // LooksLikeSecret reports whether a text has the form of a secret, whatever name it goes under.
 func LooksLikeSecret(text string) bool {
-	return secretValue.MatchString(text)
+	return secretValue().MatchString(text)
 }
 
 // These match a name as withoutSeparators returns it.
 var (
 	// secretName says by itself that the value is a secret.
-	secretName = regexp.MustCompile(`(secret|passw(or)?d|passphrase|` +
+	secretName = lazy.Regexp(`(secret|passw(or)?d|passphrase|` +
 		`(api|access|auth|bearer|private|refresh|session)token|` +
 		`(api|app|application|access|auth|functions|private|secret|subscription)key)$|^x?token$`)
 	// vagueSecretName is as often that of something else, so it counts only with a value that looks random.
-	vagueSecretName = regexp.MustCompile(`token$|^x?(key|auth|sig|signature|credentials?)$`)
+	vagueSecretName = lazy.Regexp(`token$|^x?(key|auth|sig|signature|credentials?)$`)
 )
 
 const (
@@ -65,10 +65,10 @@ func holdsSecret(name string, value *jsontree.Value) bool {
 	switch word := withoutSeparators(name); {
 	case LooksLikeSecret(text) || isBasicLogin(text):
 		return true
-	case secretName.MatchString(word):
+	case secretName().MatchString(word):
 		return len(text) >= minSecretBytes
 	default:
-		return vagueSecretName.MatchString(word) && looksRandom(text)
+		return vagueSecretName().MatchString(word) && looksRandom(text)
 	}
 }
 

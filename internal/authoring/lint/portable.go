@@ -1,9 +1,7 @@
 package lint
 
 import (
-	"regexp"
-	"sync"
-
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/base/schema"
 )
 
@@ -33,16 +31,14 @@ const (
 	quantifier = `(?:[*+?]|\{\d+(?:,\d*)?\})\??`
 )
 
-var portableName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-
-// portablePattern is large, so it is compiled only by a program that needs it.
-var portablePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` + unrepeatable + `|` + repeatable + `(?:` + quantifier + `)?)*$`)
-})
+var (
+	portableName    = lazy.Regexp(`^[A-Za-z0-9_-]{1,64}$`)
+	portablePattern = lazy.Regexp(`^(?:` + unrepeatable + `|` + repeatable + `(?:` + quantifier + `)?)*$`)
+)
 
 // PortableName reports whether every client takes name as the name of an argument.
 func PortableName(name string) bool {
-	return portableName.MatchString(name)
+	return portableName().MatchString(name)
 }
 
 // PortablePattern reports whether the gateway and every client can run a schema's pattern.

@@ -1,20 +1,20 @@
 package lint
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
 // These match a wire name as withoutSeparators returns it.
 var (
-	identityName = regexp.MustCompile(
+	identityName = lazy.Regexp(
 		`^x?((tenant|user|org|organi[sz]ation|account|caller|actor)id|tenant|user|roles?|onbehalfof|isadmin)$`)
-	credentialName = regexp.MustCompile(`^x?((access|auth|api|bearer)?token|apikey)$`)
-	pagingName     = regexp.MustCompile(`^(offset|skip|cursor|page|pagetoken|pagesize|perpage|limit|startingafter)$`)
+	credentialName = lazy.Regexp(`^x?((access|auth|api|bearer)?token|apikey)$`)
+	pagingName     = lazy.Regexp(`^(offset|skip|cursor|page|pagetoken|pagesize|perpage|limit|startingafter)$`)
 )
 
 // withoutSeparators returns a name in lower case and as one word, so X-Tenant-Id gives xtenantid.
@@ -44,10 +44,10 @@ func (r *Report) reviewArgument(c *contract.Compiled, argument string, at jsontr
 	name := withoutSeparators(param.Name)
 
 	switch {
-	case identityName.MatchString(name):
+	case identityName().MatchString(name):
 		r.warn(at, "%q looks like identity, and the model chooses it: "+
 			"if it says who is calling, inject it instead", argument)
-	case credentialName.MatchString(name) && param.In != contract.InPath:
+	case credentialName().MatchString(name) && param.In != contract.InPath:
 		// A token in the path names the thing that is acted on, and auth could not send it anyway.
 		r.warn(at, "%q looks like a credential, and the model would hold it: if so, move it to auth", argument)
 	}
@@ -65,7 +65,7 @@ func looksLikeList(c *contract.Compiled) bool {
 
 	for _, argument := range c.Arguments {
 		param, _ := c.Param(argument)
-		if pagingName.MatchString(withoutSeparators(param.Name)) {
+		if pagingName().MatchString(withoutSeparators(param.Name)) {
 			return true
 		}
 	}

@@ -3,12 +3,12 @@ package openapi
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"toolgate/internal/authoring/derive"
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -179,7 +179,7 @@ func (s *spec) usualErrorPlace(all []*operation) string {
 	if len(uses) == 0 {
 		schemas := cmp.Or(s.root.Get("components").Get("schemas"), s.root.Get("definitions"))
 		for name, schema := range schemas.Members() {
-			if errorSchemaName.MatchString(name) {
+			if errorSchemaName().MatchString(name) {
 				uses[derive.ErrorPlace(s.shapeOf(schema))]++
 			}
 		}
@@ -195,7 +195,7 @@ func (s *spec) usualErrorPlace(all []*operation) string {
 // commonErrorPlace is where most services have it. A wrong guess costs only the words, which would be lost anyway.
 const commonErrorPlace = "/message"
 
-var errorSchemaName = regexp.MustCompile(`(?i)(error(response|model|body)?|problem(details?)?|\.status)$`)
+var errorSchemaName = lazy.Regexp(`(?i)(error(response|model|body)?|problem(details?)?|\.status)$`)
 
 // countContract adds a derived contract to the result's figures, comments and notes.
 func (r *Result) countContract(op *operation, derived *writtenContract) {

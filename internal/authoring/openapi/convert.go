@@ -10,6 +10,7 @@ import (
 
 	"toolgate/internal/authoring/importing"
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -137,9 +138,9 @@ func passLint(service, written *node, in *input) (*contract.Contract, error) {
 // These match the places in an operation at which a fault concerns one argument, and capture its
 // name. The names that nameArguments gives need no unescaping.
 var (
-	atDefault  = regexp.MustCompile(`^/input_schema/properties/([^/]+)/default$`)
-	atProperty = regexp.MustCompile(`^/input_schema/properties/([^/]+)$`)
-	atParam    = regexp.MustCompile(`^/params/([^/]+)`)
+	atDefault  = lazy.Regexp(`^/input_schema/properties/([^/]+)/default$`)
+	atProperty = lazy.Regexp(`^/input_schema/properties/([^/]+)$`)
+	atParam    = lazy.Regexp(`^/params/([^/]+)`)
 )
 
 // argumentAt returns the name that one of those patterns captures from a place, or "".
@@ -153,7 +154,7 @@ func argumentAt(pattern *regexp.Regexp, place string) string {
 
 // removeDefault removes the argument's default at which a fault lies, and reports whether it did.
 func removeDefault(written *node, fault contract.Finding) bool {
-	name := argumentAt(atDefault, fault.Place)
+	name := argumentAt(atDefault(), fault.Place)
 	property := written.Get("input_schema").Get("properties").Get(name)
 	if property.Get("default") == nil {
 		return false
@@ -165,9 +166,9 @@ func removeDefault(written *node, fault contract.Finding) bool {
 
 // removeArgument removes the optional argument at which a fault lies, and reports whether it did.
 func removeArgument(written *node, fault contract.Finding, in *input) bool {
-	name := argumentAt(atProperty, fault.Place)
+	name := argumentAt(atProperty(), fault.Place)
 	if name == "" {
-		name = argumentAt(atParam, fault.Place)
+		name = argumentAt(atParam(), fault.Place)
 	}
 
 	inputSchema := written.Get("input_schema")

@@ -2,10 +2,10 @@ package openapi
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 )
 
 // A schema with a discriminator stands for any of its subtypes, though it need not list them. They are the
@@ -124,7 +124,7 @@ type discriminator struct {
 }
 
 // schemaName matches a mapping's value that may be a schema's name, as opposed to a reference.
-var schemaName = regexp.MustCompile(`^[^/#]+$`)
+var schemaName = lazy.Regexp(`^[^/#]+$`)
 
 // readDiscriminator reads the keyword, which is only the field's name in Swagger 2.0. It returns nil if
 // the keyword is absent or names no field.
@@ -156,7 +156,7 @@ func (s *spec) readDiscriminator(keyword *node) *discriminator {
 
 // mappingTarget returns the schema that a name or a reference in a file's mapping stands for, or nil.
 func (s *spec) mappingTarget(file, text string) *node {
-	if schemaName.MatchString(text) {
+	if schemaName().MatchString(text) {
 		named := cmp.Or(s.namedSchemas(file).Get(text), s.namedSchemas("").Get(text))
 		if named != nil {
 			return s.skipAliases(named)

@@ -3,12 +3,12 @@ package openapi
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"toolgate/internal/authoring/importing"
 	"toolgate/internal/authoring/lint"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -16,7 +16,7 @@ import (
 const maxArgumentStem = 48
 
 var (
-	notInArgumentName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+	notInArgumentName = lazy.Regexp(`[^A-Za-z0-9_-]+`)
 
 	// comparisonWords keeps apart the parameters that differ only in a sign, such as date< and date>.
 	comparisonWords = strings.NewReplacer("<=", "_lte", ">=", "_gte", "<", "_lt", ">", "_gt", "!", "_not")
@@ -42,28 +42,28 @@ func nameOperations(all []*operation, service string) {
 }
 
 var (
-	uuid = regexp.MustCompile(`[[:xdigit:]]{8}([-_][[:xdigit:]]{4}){3}[-_][[:xdigit:]]{12}`)
+	uuid = lazy.Regexp(`[[:xdigit:]]{8}([-_][[:xdigit:]]{4}){3}[-_][[:xdigit:]]{12}`)
 	// hexRun matches a run of hex digits that is longer than any word.
-	hexRun = regexp.MustCompile(`(^|[^[:alnum:]])[[:xdigit:]]{16,}($|[^[:alnum:]])`)
+	hexRun = lazy.Regexp(`(^|[^[:alnum:]])[[:xdigit:]]{16,}($|[^[:alnum:]])`)
 	// shortHash matches an id of seven or more hex digits, with all its letters in one case.
-	shortHash = regexp.MustCompile(`^([0-9a-f]{7,}|[0-9A-F]{7,})$`)
+	shortHash = lazy.Regexp(`^([0-9a-f]{7,}|[0-9A-F]{7,})$`)
 	// hexWords matches what has those digits but reads as words, as defaced, ed25519 and face2face do.
-	hexWords = regexp.MustCompile(`(?i)^([a-f]{2,}[0-9]*|[a-f]+[0-9][a-f]+|[0-9][a-f]+)$`)
+	hexWords = lazy.Regexp(`(?i)^([a-f]{2,}[0-9]*|[a-f]+[0-9][a-f]+|[0-9][a-f]+)$`)
 	// saysNothing matches what a generator puts beside a hash.
-	saysNothing = regexp.MustCompile(`^(op|operation|id|urn_uuid|get|head|post|put|patch|delete|[0-9]+)$`)
+	saysNothing = lazy.Regexp(`^(op|operation|id|urn_uuid|get|head|post|put|patch|delete|[0-9]+)$`)
 )
 
 // wordsOfID returns the operationId in snake case, without any hash or UUID that a generator put there.
 // It returns "" if that leaves nothing from which a model could tell what the operation does.
 func (op *operation) wordsOfID() string {
 	id := op.sourceID()
-	if shortHash.MatchString(id) && !hexWords.MatchString(id) {
+	if shortHash().MatchString(id) && !hexWords().MatchString(id) {
 		return ""
 	}
 
-	withoutHashes := hexRun.ReplaceAllString(uuid.ReplaceAllString(id, " "), " ")
+	withoutHashes := hexRun().ReplaceAllString(uuid().ReplaceAllString(id, " "), " ")
 	words := importing.SnakeCase(withoutHashes)
-	if withoutHashes != id && saysNothing.MatchString(words) {
+	if withoutHashes != id && saysNothing().MatchString(words) {
 		return ""
 	}
 	return words
@@ -113,7 +113,7 @@ func tellNamesakesApart(args []*argument) {
 // argumentStem returns a wire name in the characters that every client takes.
 func argumentStem(param contract.Param) string {
 	stem := comparisonWords.Replace(param.Name)
-	stem = notInArgumentName.ReplaceAllString(stem, "_")
+	stem = notInArgumentName().ReplaceAllString(stem, "_")
 	stem = cmp.Or(strings.Trim(stem, "_"), "arg")
 	return truncate(stem, maxArgumentStem)
 }

@@ -1,11 +1,11 @@
 package openapi
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 )
 
 // newPathParameter stands in for the parameter of a variable that the spec forgot to describe.
@@ -65,13 +65,13 @@ func allowsSlashes(parameter *node) bool {
 }
 
 // encodedSlashes matches a description which says that a value's slashes must be percent-encoded.
-var encodedSlashes = regexp.MustCompile(
+var encodedSlashes = lazy.Regexp(
 	`(?i)(url|uri|percent)[- ]?encoded (\w+ )?path|(encod|escap|replac)[^\n]{0,80}%2F|%2F[^\n]{0,80}(encod|escap)`)
 
 func asksForEncodedSlashes(description string) bool {
 	// Few descriptions have either, and looking for them spares the rest the regular expression.
 	mayMatch := strings.Contains(description, "ncoded") || strings.Contains(description, "%2")
-	return mayMatch && encodedSlashes.MatchString(description)
+	return mayMatch && encodedSlashes().MatchString(description)
 }
 
 // showsSlashes reports whether the pattern or the values of a flat schema, or of one of its

@@ -1,10 +1,10 @@
 package openapi
 
 import (
-	"regexp"
 	"strings"
 
 	"toolgate/internal/authoring/lint"
+	"toolgate/internal/base/lazy"
 )
 
 // bracketed matches a class of a regular expression, such as [^a-z\]].
@@ -13,14 +13,14 @@ const bracketed = `\[(?:\\.|[^\]\\])*\]`
 var (
 	// literal matches a regular expression as JavaScript, Perl or PHP write it in a program. It captures
 	// the two delimiters, what lies between them, and the flags.
-	literal = regexp.MustCompile(`^(?:m|qr)?([/#~])(.+)([/#~])([dgimsuvxyD]*)$`)
+	literal = lazy.Regexp(`^(?:m|qr)?([/#~])(.+)([/#~])([dgimsuvxyD]*)$`)
 
-	startsWithAnchor = regexp.MustCompile(`^(\((\?:)?)*(\^|\\A)`)
-	endsInAnchor     = regexp.MustCompile(`(^|[^\\])(\\\\)*(\$|\\[zZ])$`)
+	startsWithAnchor = lazy.Regexp(`^(\((\?:)?)*(\^|\\A)`)
+	endsInAnchor     = lazy.Regexp(`(^|[^\\])(\\\\)*(\$|\\[zZ])$`)
 
-	escapeOrClass = regexp.MustCompile(`\\.|` + bracketed)
+	escapeOrClass = lazy.Regexp(`\\.|` + bracketed)
 	// escapeOrExclusion also matches the parts that say what must not be there: [^/] and (?!/).
-	escapeOrExclusion = regexp.MustCompile(`\\[^/]|\[\^(?:\\.|[^\]\\])*\]|\(\?<?![^)]*\)`)
+	escapeOrExclusion = lazy.Regexp(`\\[^/]|\[\^(?:\\.|[^\]\\])*\]|\(\?<?![^)]*\)`)
 )
 
 // portablePattern returns a pattern that the gateway and every client can run, and that takes what the
@@ -41,7 +41,7 @@ func portablePattern(written string) string {
 // splitLiteral takes the delimiters and the flags off a pattern such as /^[a-z]+$/i. It returns any other
 // pattern as it is.
 func splitLiteral(written string) (pattern, flags string) {
-	match := literal.FindStringSubmatch(written)
+	match := literal().FindStringSubmatch(written)
 	if match == nil || match[1] != match[3] {
 		return written, ""
 	}
@@ -49,13 +49,13 @@ func splitLiteral(written string) (pattern, flags string) {
 	flags = match[4]
 
 	// With a delimiter outside its anchor, a pattern could match nothing.
-	if startsWithAnchor.MatchString(pattern) || endsInAnchor.MatchString(pattern) {
+	if startsWithAnchor().MatchString(pattern) || endsInAnchor().MatchString(pattern) {
 		return pattern, flags
 	}
 
 	// Without an anchor, the text may be a pattern for a path, as /foo/ and /v1/.+/ are. Where it could
 	// be either, as /[0-9]+/ could, the inner part takes the values of both.
-	hasInnerSlash := strings.Contains(escapeOrClass.ReplaceAllString(pattern, ""), "/")
+	hasInnerSlash := strings.Contains(escapeOrClass().ReplaceAllString(pattern, ""), "/")
 	hasSyntax := strings.ContainsAny(pattern, `\[(*+?{|`)
 	hasCommonFlags := flags != "" && strings.Trim(flags, "gi") == ""
 	looksLikeCode := hasSyntax || hasCommonFlags
@@ -67,33 +67,33 @@ func splitLiteral(written string) (pattern, flags string) {
 
 // namesSlash reports whether a pattern asks for a slash, or lists one among the characters it takes.
 func namesSlash(pattern string) bool {
-	return strings.Contains(escapeOrExclusion.ReplaceAllString(pattern, ""), "/")
+	return strings.Contains(escapeOrExclusion().ReplaceAllString(pattern, ""), "/")
 }
 
 var (
 	// letterOutsideClass matches a letter, or an escape or a class so that their letters are passed over.
-	letterOutsideClass = regexp.MustCompile(`\\.|` + bracketed + `|[a-zA-Z]`)
+	letterOutsideClass = lazy.Regexp(`\\.|` + bracketed + `|[a-zA-Z]`)
 	// itemInClass matches one range or character between brackets.
-	itemInClass = regexp.MustCompile(`(?:\\.|[^\[\]^])(?:-(?:\\.|[^\]]))?`)
+	itemInClass = lazy.Regexp(`(?:\\.|[^\[\]^])(?:-(?:\\.|[^\]]))?`)
 	// lettersOfOneCase matches such an item if it has only small letters, or only capitals.
-	lettersOfOneCase = regexp.MustCompile(`^([a-z](-[a-z])?|[A-Z](-[A-Z])?)$`)
+	lettersOfOneCase = lazy.Regexp(`^([a-z](-[a-z])?|[A-Z](-[A-Z])?)$`)
 	// hardToFold matches what may stand for letters that are not written out, or not in ASCII.
-	hardToFold = regexp.MustCompile(`\\[xu]|[^[:ascii:]]`)
+	hardToFold = lazy.Regexp(`\\[xu]|[^[:ascii:]]`)
 )
 
 // inEitherCase rewrites a portable pattern to ignore case, which no flag does in every client. It returns
 // "" if it cannot.
 func inEitherCase(pattern string) string {
-	if hardToFold.MatchString(pattern) || hasMixedRange(pattern) {
+	if hardToFold().MatchString(pattern) || hasMixedRange(pattern) {
 		return ""
 	}
 
-	return letterOutsideClass.ReplaceAllStringFunc(pattern, func(token string) string {
+	return letterOutsideClass().ReplaceAllStringFunc(pattern, func(token string) string {
 		switch token[0] {
 		case '\\':
 			return token
 		case '[':
-			return itemInClass.ReplaceAllStringFunc(token, inBothCases)
+			return itemInClass().ReplaceAllStringFunc(token, inBothCases)
 		default:
 			return "[" + inBothCases(token) + "]"
 		}
@@ -102,10 +102,10 @@ func inEitherCase(pattern string) string {
 
 // hasMixedRange reports whether a class has a range such as 0-z, which holds letters among other things.
 func hasMixedRange(pattern string) bool {
-	for _, token := range escapeOrClass.FindAllString(pattern, -1) {
-		for _, item := range itemInClass.FindAllString(token, -1) {
+	for _, token := range escapeOrClass().FindAllString(pattern, -1) {
+		for _, item := range itemInClass().FindAllString(token, -1) {
 			reachesLetters := len(item) >= len("a-z") && item[len(item)-1] >= 'A'
-			if reachesLetters && !lettersOfOneCase.MatchString(item) {
+			if reachesLetters && !lettersOfOneCase().MatchString(item) {
 				return true
 			}
 		}
@@ -115,7 +115,7 @@ func hasMixedRange(pattern string) bool {
 
 // inBothCases turns a into aA, and a-f into a-fA-F. It returns what is not made of letters as it is.
 func inBothCases(item string) string {
-	if !lettersOfOneCase.MatchString(item) {
+	if !lettersOfOneCase().MatchString(item) {
 		return item
 	}
 	return strings.ToLower(item) + strings.ToUpper(item)

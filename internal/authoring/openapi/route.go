@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"toolgate/internal/base/lazy"
 )
 
 // A spec that was generated from a server often has its router's syntax in the paths, where OpenAPI
@@ -33,7 +35,7 @@ type pathVariable struct {
 }
 
 // bareVariable matches a variable without braces, such as :id or *rest.
-var bareVariable = regexp.MustCompile(`^[:*]\w+`)
+var bareVariable = lazy.Regexp(`^[:*]\w+`)
 
 // maxRouteBytes is the length past which a path is not parsed. Lint refuses one of half that length.
 const maxRouteBytes = 4096
@@ -90,7 +92,7 @@ func variableAt(text string, declared map[string]bool, startsSegment bool) (path
 	}
 
 	// A segment such as :batch may be meant as it stands, so only a declared name is a variable.
-	bare := bareVariable.FindString(text)
+	bare := bareVariable().FindString(text)
 	if bare == "" || !declared[bare[1:]] {
 		return pathVariable{}, 0
 	}
@@ -99,13 +101,13 @@ func variableAt(text string, declared map[string]bool, startsSegment bool) (path
 
 // braceOrSkipped matches a brace, or an escape or a class of a regular expression, in which a brace
 // does not count.
-var braceOrSkipped = regexp.MustCompile(`^(?:\\.|` + bracketed + `|[{}])`)
+var braceOrSkipped = lazy.Regexp(`^(?:\\.|` + bracketed + `|[{}])`)
 
 // closingBrace returns the index of the brace that closes the one with which a text starts, or -1.
 func closingBrace(text string) int {
 	depth := 0
 	for i := 0; i < len(text); {
-		token := braceOrSkipped.FindString(text[i:])
+		token := braceOrSkipped().FindString(text[i:])
 		switch token {
 		case "{":
 			depth++
@@ -122,24 +124,24 @@ func closingBrace(text string) int {
 
 var (
 	// restOfPath matches {+name}, {*name}, {**name}, {name+}, {name*} and {name...}.
-	restOfPath = regexp.MustCompile(`^(?:\+|\*\*?)([\w.-]+)$|^([\w.-]+?)(?:\+|\*|\.\.\.)$`)
+	restOfPath = lazy.Regexp(`^(?:\+|\*\*?)([\w.-]+)$|^([\w.-]+?)(?:\+|\*|\.\.\.)$`)
 	// withRule matches {name:rule}, {name=rule} and {name?}, and captures the name, the sign and the rule.
-	withRule = regexp.MustCompile(`^\*{0,2}([\w.-]+)\s*([:=?])\s*(.*?)\s*$`)
+	withRule = lazy.Regexp(`^\*{0,2}([\w.-]+)\s*([:=?])\s*(.*?)\s*$`)
 	// plainName matches what is more likely to be a name than a name with a rule, if it is declared.
-	plainName = regexp.MustCompile(`^[\w.:-]+$`)
+	plainName = lazy.Regexp(`^[\w.:-]+$`)
 	// converter matches a rule that names a router's own check, as in int, guid? or int:min(1).
-	converter = regexp.MustCompile(`^[a-zA-Z]\w*(\(.*\))?(:[a-zA-Z]\w*(\(.*\))?)*\??$`)
+	converter = lazy.Regexp(`^[a-zA-Z]\w*(\(.*\))?(:[a-zA-Z]\w*(\(.*\))?)*\??$`)
 	// anyRun matches .* or .+ in a regular expression.
-	anyRun = regexp.MustCompile(`(^|[^\\])\.[*+]`)
+	anyRun = lazy.Regexp(`(^|[^\\])\.[*+]`)
 )
 
 // parseVariable reads the text between two braces. The variable has no name if it belongs to the query,
 // as in {?page,size}, for which the spec has parameters anyway.
 func parseVariable(written string, declared map[string]bool) pathVariable {
 	variable := pathVariable{name: written, written: written}
-	rest := restOfPath.FindStringSubmatch(written)
-	ruled := withRule.FindStringSubmatch(written)
-	isDeclaredName := declared[written] && plainName.MatchString(written)
+	rest := restOfPath().FindStringSubmatch(written)
+	ruled := withRule().FindStringSubmatch(written)
+	isDeclaredName := declared[written] && plainName().MatchString(written)
 
 	switch {
 	case written[0] == '?' || written[0] == '&':
@@ -164,11 +166,11 @@ func (v *pathVariable) applyRule(sign, rule string) {
 		// The rule is a default, or says that the segment is optional. A tool requires it all the same.
 	case rule == "path" || rule == "*" || rule == "**":
 		v.holdsSlashes = true
-	case converter.MatchString(rule):
+	case converter().MatchString(rule):
 		checks := strings.Split(strings.TrimSuffix(rule, "?"), ":")
 		v.isInteger = slices.Contains(checks, "int") || slices.Contains(checks, "long")
 	default:
-		v.holdsSlashes = v.holdsSlashes || namesSlash(rule) || anyRun.MatchString(rule)
+		v.holdsSlashes = v.holdsSlashes || namesSlash(rule) || anyRun().MatchString(rule)
 		v.pattern = wholeValuePattern(rule)
 	}
 }
@@ -189,7 +191,7 @@ func (v *pathVariable) applySegments(segments string) {
 // a value. It returns "" for one that takes anything.
 func wholeValuePattern(expression string) string {
 	expression = strings.TrimPrefix(expression, "^")
-	if endsInAnchor.MatchString(expression) {
+	if endsInAnchor().MatchString(expression) {
 		expression = strings.TrimSuffix(expression, "$")
 	}
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/base/lazy"
 	"toolgate/internal/contract"
 )
 
@@ -153,7 +153,7 @@ func resolveServerURL(text string, address *url.URL) server {
 	origin := address.Scheme + "://" + address.Host
 
 	if written.origin != "" {
-		namesScheme := startsWithScheme.MatchString(text)
+		namesScheme := startsWithScheme().MatchString(text)
 		if !namesScheme && strings.EqualFold(written.origin, "https://"+address.Host) {
 			written.origin = origin
 		}
@@ -243,16 +243,16 @@ const (
 )
 
 var (
-	hostName = regexp.MustCompile(
+	hostName = lazy.Regexp(
 		`(?i)^(localhost|` + domainName + `|` + ipAddress + `|` + hostWithPort + `|` + hostVariable + `)$`)
 	// notAHost matches a script or a version, which has a dot too: index.php, v1.beta.
-	notAHost = regexp.MustCompile(`(?i)\.(php|aspx?|ashx|asmx|svc|cgi|jsp|json|ya?ml|html?)$|^v\d+\.(x|alpha|beta)\d*$`)
+	notAHost = lazy.Regexp(`(?i)\.(php|aspx?|ashx|asmx|svc|cgi|jsp|json|ya?ml|html?)$|^v\d+\.(x|alpha|beta)\d*$`)
 )
 
 // looksLikeHost reports whether the first segment of a server's URL is a host. By the rules it would be
 // part of a relative path, but no author who writes api.example.com/v1 means that.
 func looksLikeHost(segment string) bool {
-	return hostName.MatchString(segment) && !notAHost.MatchString(segment)
+	return hostName().MatchString(segment) && !notAHost().MatchString(segment)
 }
 
 // cleanBasePath turns v1, ./v1 and /v1/ into /v1, and / into "".

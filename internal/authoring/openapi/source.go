@@ -3,9 +3,9 @@ package openapi
 import (
 	"net/url"
 	"os"
-	"regexp"
 
 	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/base/lazy"
 )
 
 // StandardInput is the location of a spec that is piped in.
@@ -22,11 +22,11 @@ type source struct {
 	address *url.URL
 }
 
-var startsWithScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
+var startsWithScheme = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.-]*://`)
 
 // readSource reads the spec at a location, which is a file's path, a URL or StandardInput.
 func readSource(location string) (*source, error) {
-	if startsWithScheme.MatchString(location) {
+	if startsWithScheme().MatchString(location) {
 		return fetch(fetchClient, location)
 	}
 	if location == StandardInput {

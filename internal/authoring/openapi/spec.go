@@ -5,10 +5,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"toolgate/internal/authoring/derive"
 	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/base/lazy"
 )
 
 // specRules are looser than those of a service file, because a spec is usually someone else's.
@@ -114,7 +114,7 @@ func (s *spec) close() {
 // parseMainFile returns the content of a file if it is a spec of a version that can be imported. The
 // content decides whether it is JSON or YAML, whatever the file's name says.
 func parseMainFile(file string, data []byte) (*node, error) {
-	if startsAsHTML.Match(data) {
+	if startsAsHTML().Match(data) {
 		return nil, fmt.Errorf("%s is not an OpenAPI file but an HTML page, such as Swagger UI or a login: "+
 			"give the JSON or YAML file itself", file)
 	}
@@ -135,7 +135,7 @@ func parseMainFile(file string, data []byte) (*node, error) {
 
 // startsAsHTML matches a page's first tag or comment. A server's Content-Type would not do, as some
 // call their spec text/html.
-var startsAsHTML = regexp.MustCompile(
+var startsAsHTML = lazy.Regexp(
 	`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|body|meta|title|script|div|h1)\b)`)
 
 // explainOtherFile says why a file in which no version was found is not a spec. A mistake in its
@@ -149,14 +149,14 @@ func explainOtherFile(file string, data []byte) error {
 
 // specKey matches a key that marks a text as a spec. The version may be the very part that is
 // mistyped or cut off, so the other keys of a spec's top level count too.
-var specKey = regexp.MustCompile(
+var specKey = lazy.Regexp(
 	`(?m)(^|[{,])\s*["']?((openapi|swagger)["']?[\s:]+["']?[23]|(openapi|swagger|paths|components|definitions)["']?:)`)
 
 // explainMistake gives a parser's error its file and line. Only if the text has nothing of a spec does
 // it add that this is another kind of file.
 func explainMistake(file string, data []byte, err error) error {
 	located := docfile.Locate(file, err)
-	if specKey.Match(data) {
+	if specKey().Match(data) {
 		return located
 	}
 	return fmt.Errorf("%w, so this is not an OpenAPI file", located)

@@ -3,10 +3,11 @@ package openapi
 import (
 	"cmp"
 	"html"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"toolgate/internal/base/lazy"
 )
 
 // The most characters that an operation's purpose takes from each field of the spec.
@@ -21,8 +22,8 @@ const sourceBytesPerCharacter = 16
 
 var (
 	// htmlTag matches only common tags, as a description may hold a placeholder such as <name>.
-	htmlTag      = regexp.MustCompile(`</?(?:p|a|b|i|br|em|code|strong|ul|ol|li|span|div|pre|h\d)\b[^>]*>`)
-	markdownLink = regexp.MustCompile(`\[([^\]]*)\]\([^)]*\)`)
+	htmlTag      = lazy.Regexp(`</?(?:p|a|b|i|br|em|code|strong|ul|ol|li|span|div|pre|h\d)\b[^>]*>`)
+	markdownLink = lazy.Regexp(`\[([^\]]*)\]\([^)]*\)`)
 )
 
 // purpose returns the text from which a model learns what an operation does. It is never empty.
@@ -77,8 +78,8 @@ func summarise(description string, limit int) string {
 func plainText(text string) string {
 	mayHaveMarkup := strings.ContainsAny(text, "<[&")
 	if mayHaveMarkup {
-		text = htmlTag.ReplaceAllString(text, "")
-		text = markdownLink.ReplaceAllString(text, "$1")
+		text = htmlTag().ReplaceAllString(text, "")
+		text = markdownLink().ReplaceAllString(text, "$1")
 		text = html.UnescapeString(text)
 	}
 	return strings.Join(strings.FieldsFunc(text, separatesWords), " ")

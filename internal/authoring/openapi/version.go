@@ -2,8 +2,9 @@ package openapi
 
 import (
 	"math"
-	"regexp"
 	"strings"
+
+	"toolgate/internal/base/lazy"
 )
 
 // versionField is a top-level field in which an API description states its format's version.
@@ -30,7 +31,7 @@ func (f versionField) canHold(version string) bool {
 }
 
 // supportedVersion matches 2.0 and 3.0 to 3.2, with the shorter spellings that people write.
-var supportedVersion = regexp.MustCompile(`^(2(\.0)?|3(\.[012](\..*)?)?)$`)
+var supportedVersion = lazy.Regexp(`^(2(\.0)?|3(\.[012](\..*)?)?)$`)
 
 // declaredVersion returns the version that a file states. It returns "" if the file states none, or
 // one that belongs to another format, as in swagger: 3.0. A file that was converted from one format
@@ -54,5 +55,5 @@ func declaredVersion(root *node) string {
 // isSupported reports whether a file is OpenAPI or Swagger, in a version that can be imported.
 func isSupported(root *node) bool {
 	isOpenAPI := root.Get("openapi") != nil || root.Get("swagger") != nil
-	return isOpenAPI && supportedVersion.MatchString(declaredVersion(root))
+	return isOpenAPI && supportedVersion().MatchString(declaredVersion(root))
 }
