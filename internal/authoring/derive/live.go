@@ -86,7 +86,8 @@ func failureError(what string, shape *Shape) error {
 // checkSample refuses rules that were derived from a reply which shows no records, or tells of a failure.
 func (c *Contract) checkSample(reply *Shape) error {
 	if rule := c.Result.FailsIf; rule != nil {
-		sign := reply.member(strings.TrimPrefix(*rule.At, "/"))
+		place, _ := jsontree.ParsePointer(*rule.At) // failureRule has made it of one member's name.
+		sign := reply.member(place[0])
 		isFalse := sign.Example == "false"
 		isOtherCode := sign.is(Number) && sign.Example != "0"
 		if isFalse || isOtherCode || sign.Element != nil {

@@ -50,6 +50,7 @@ func TestFromALiveReply(t *testing.T) {
 		},
 		{name: "an empty list", body: `{"items":[],"total":0}`, want: "shows no fields"},
 		{name: "a failure in a 200", body: `{"ok":false,"error":"no"}`, want: "its words at error: /error"},
+		{name: "a sign whose name is escaped", body: `{"is/success":false,"error":"no"}`, want: "at /is~1success"},
 		{name: "a large text", body: strings.Repeat("x", 200_000), want: "style: slice"},
 		{name: "too many places", body: variedReply(), want: "more than 20000 different places"},
 	}
