@@ -104,7 +104,7 @@ func (c *check) failForms(rule string, forms []*node) {
 	c.fail(rule, "fits none of the allowed forms (%s)", strings.Join(reasons, "; or "))
 }
 
-var onlyNull = typeSetOf([]string{"null"})
+var onlyNull = typeSetOf("null")
 
 // otherThanNull returns one of two forms if the other is the type null, and otherwise nil.
 func otherThanNull(forms []*node) *node {

@@ -83,7 +83,7 @@ func addScalarKeywords(n *node, s *jsonschema.Schema) {
 		n.defaultValue = treeOf(*s.Default)
 	}
 	if s.Types != nil {
-		n.types = typeSetOf(s.Types.ToStrings())
+		n.types = typeSetOf(s.Types.ToStrings()...)
 	}
 	if s.Const != nil {
 		n.constant = newChoices(treeOf(*s.Const))

@@ -14,8 +14,8 @@ type node struct {
 	never bool
 
 	defaultValue *jsontree.Value
-	// meantFor holds the kinds of value that have keywords of their own here, as numbers have maximum.
-	meantFor []jsontree.Kind
+	// meantFor holds the types that have keywords of their own here, as numbers have maximum.
+	meantFor typeSet
 
 	types    typeSet
 	constant *choices

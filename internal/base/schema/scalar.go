@@ -8,12 +8,12 @@ import (
 	"toolgate/internal/base/jsontree"
 )
 
-// typeSet is what the keyword type allows, with one bit for each of typeNames. The empty set allows all.
+// typeSet has one bit for each of typeNames. As the value of the keyword type, the empty set allows all.
 type typeSet byte
 
 var typeNames = []string{"null", "boolean", "number", "integer", "string", "array", "object"}
 
-func typeSetOf(names []string) typeSet {
+func typeSetOf(names ...string) typeSet {
 	var set typeSet
 	for _, name := range names {
 		set |= 1 << slices.Index(typeNames, name)

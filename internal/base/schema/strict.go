@@ -74,7 +74,7 @@ func (v *validation) fitsNegated(n *node, value *jsontree.Value) bool {
 // value's type.
 func (c *check) escapesKeywords() bool {
 	meant := c.node.meantFor
-	return c.reading != standard && meant != nil && !slices.Contains(meant, c.value.Kind)
+	return c.reading != standard && meant != 0 && !meant.has(c.value.Kind.String())
 }
 
 // requireInDoubt applies then and else where the readings disagree about the if. A strict one wants both.
@@ -92,12 +92,12 @@ func (c *check) requireInDoubt() {
 	}
 }
 
-// meantFor returns the kinds of value for which a schema has keywords of their own.
-func meantFor(s *jsonschema.Schema) []jsontree.Kind {
-	var kinds []jsontree.Kind
+// meantFor returns the types for which a schema has keywords of their own.
+func meantFor(s *jsonschema.Schema) typeSet {
+	var meant typeSet
 	add := func(kind jsontree.Kind, has ...bool) {
 		if slices.Contains(has, true) {
-			kinds = append(kinds, kind)
+			meant |= typeSetOf(kind.String())
 		}
 	}
 
@@ -111,5 +111,5 @@ func meantFor(s *jsonschema.Schema) []jsontree.Kind {
 		s.MinProperties != nil, s.MaxProperties != nil, s.Required != nil, s.Properties != nil,
 		s.PatternProperties != nil, s.AdditionalProperties != nil, s.PropertyNames != nil,
 		s.DependentRequired != nil, s.DependentSchemas != nil, s.Dependencies != nil, s.UnevaluatedProperties != nil)
-	return kinds
+	return meant
 }

@@ -35,7 +35,7 @@ type validation struct {
 
 	// integers holds the numbers that were checked as integers, and are not spelt as one.
 	integers map[*jsontree.Value]bool
-	// missing holds the faults that a default would mend.
+	// missing holds the required members that are absent, and that have a default.
 	missing []missingMember
 	// fingerprint is a buffer for fingerprintOf.
 	fingerprint []byte
