@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"toolgate/internal/authoring/derive"
+	"toolgate/internal/contract"
 )
 
 // pageText returns a page rule's values, and after a bar each change to a position.
@@ -412,5 +413,21 @@ func TestNoDefaultGoesOnWhatIsNoPageSize(t *testing.T) {
 		if derived.Result.Page.LimitArgument != "" || derived.Changes != nil {
 			t.Errorf("%s gives %s and %v", arguments, derived.Rules(), derived.Changes)
 		}
+	}
+}
+
+func TestACursorThatOnlyRepeatsTheRequestGivesNoRule(t *testing.T) {
+	t.Parallel()
+	cursor := derive.Argument{Name: "cursor", Param: contract.Param{In: contract.InQuery, Name: "cursor"}}
+	for description, want := range map[string]string{
+		"The cursor of this page.":                   "",
+		"Where this page ends, and the next starts.": "cursor cursor next=/cursor",
+	} {
+		reply := &derive.Shape{Kinds: derive.Object, Members: []derive.Member{
+			{Name: "items", Shape: &derive.Shape{Kinds: derive.Array}},
+			{Name: "cursor", Shape: &derive.Shape{Kinds: derive.Text, Description: description}},
+		}}
+		derived := derive.Result(&derive.Operation{Reply: reply, Arguments: []derive.Argument{cursor}})
+		checkEqual(t, pageText(derived), want)
 	}
 }
