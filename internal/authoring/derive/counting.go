@@ -139,7 +139,8 @@ func (f pageFinder) exactTotal() string {
 var (
 	// springNames are those of the envelope in which pages count from 0.
 	springNames = setOf(`totalelements numberofelements`)
-	pageEcho    = setOf(`page currentpage pagenumber pageindex`)
+	// pageNumberEchoes are those under which a reply gives its own number.
+	pageNumberEchoes = setOf(`page currentpage pagenumber pageindex`)
 )
 
 // firstPage returns the number of the first page, and whether that is more than a guess.
@@ -155,7 +156,7 @@ func (f pageFinder) firstPage(position *argument) (int, bool) {
 	}
 
 	// An example of the first page shows its number.
-	if echo := f.signs.named(pageEcho); echo != nil {
+	if echo := f.signs.named(pageNumberEchoes); echo != nil {
 		number, err := strconv.Atoi(echo.shape.Example)
 		if err == nil && isStart(number) {
 			return number, true

@@ -67,14 +67,16 @@ func (f pageFinder) cursorFor(next *sign) *argument {
 	}
 
 	namesake := f.arguments.first(func(a *argument) bool {
-		return a.isScalar() && (a.joined == next.joined || a.joined == next.without(nextWord).joined)
+		isSameName := a.joined == next.joined || a.joined == next.without(nextWord).joined
+		return isSameName && a.isScalar()
 	})
 	if namesake == nil {
 		return cmp.Or(f.arguments.cursor(), f.arguments.otherPosition())
 	}
 
 	isCounted := namesake == f.arguments.page() || namesake == f.arguments.offset()
-	if isCounted && (namesake.takesNumber() || !next.shape.is(Text)) {
+	isOpaque := !namesake.takesNumber() && next.shape.is(Text)
+	if isCounted && !isOpaque {
 		return nil
 	}
 	return namesake

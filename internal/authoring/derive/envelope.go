@@ -23,7 +23,8 @@ var (
 
 // isAboutPages reports whether a member of an envelope says where the page lies, or how long the list is.
 func (f field) isAboutPages() bool {
-	isCount := f.shape.is(Number) && (f.endsIn(countNames) || f.is(totalNames))
+	isNamedAsCount := f.endsIn(countNames) || f.is(totalNames)
+	isCount := isNamedAsCount && f.shape.is(Number)
 	isFigure := f.isMadeOf(pagingWords) && !f.shape.is(Array) && f.joined != "key"
 	return isCount || isFigure || f.is(pagingParts) || f.is(endCursors) || f.joined == "firstid"
 }
@@ -79,7 +80,8 @@ func (l *allowlist) addEnvelope(root spot, reply *Shape, records *list, shown []
 			})
 			// A total may be of money, and a count of something else than the records.
 			isFigure := f.shape.is(Number) && f.has(totalSwitches) && !f.has(pageWords)
-			return f.key == key || isShown || (f.isAboutPages() && !isFigure)
+			isOnlyForPaging := f.isAboutPages() && !isFigure
+			return f.key == key || isShown || isOnlyForPaging
 		})
 		if len(beside) > 0 {
 			l.addObject(spot{at: records.at[:depth], isCredential: root.isCredential}, object, beside)

@@ -61,9 +61,9 @@ func messagePlace(at jsontree.Pointer, shape *Shape) jsontree.Pointer {
 var (
 	successFlags = setOf(`ok success succeeded issuccess`)
 	// errorCodes are 0 unless the call has failed.
-	errorCodes   = setOf(`errcode errno errorcode`)
-	failedStatus = setOf(`error fail failed failure`)
-	graphQLNames = setOf(`data errors extensions`)
+	errorCodes     = setOf(`errcode errno errorcode`)
+	failedStatuses = setOf(`error fail failed failure`)
+	graphQLNames   = setOf(`data errors extensions`)
 )
 
 // addFailure derives how a reply tells of a failure within a 2xx, and where any failure has its message.
@@ -124,7 +124,7 @@ func failureRule(reply, failure *Shape) *contract.FailsIf {
 	return nil
 }
 
-var succeededStatus = setOf(`ok success`)
+var succeededStatuses = setOf(`ok success`)
 
 // failedStatus returns the value that means a failure, for a status that has only that and a success, or "".
 func (f field) failedStatus() string {
@@ -133,7 +133,7 @@ func (f field) failedStatus() string {
 		return ""
 	}
 	for i, choice := range choices {
-		if newName(choice).is(failedStatus) && newName(choices[1-i]).is(succeededStatus) {
+		if newName(choice).is(failedStatuses) && newName(choices[1-i]).is(succeededStatuses) {
 			return choice
 		}
 	}

@@ -60,7 +60,8 @@ func (l *allowlist) addValue(s spot, shape *Shape) {
 	}
 
 	before := len(l.fields)
-	if shape.may(Array) && (shape.Element != nil || shape.is(Array)) {
+	describesElements := shape.may(Array) && shape.Element != nil
+	if describesElements || shape.is(Array) {
 		l.addValue(s.inside(contract.EveryElement), shape.Element.flat())
 	}
 	forArray := len(l.fields) - before
@@ -82,7 +83,8 @@ func (l *allowlist) add(field jsontree.Pointer) {
 
 // isUndescribed reports whether a value may be an object, of whose members nothing is said.
 func (s *Shape) isUndescribed() bool {
-	return s.may(Object) && s.Members == nil && s.Others == nil && (s.IsOpen || s.isUnknown())
+	mayHaveMembers := s.IsOpen || s.isUnknown()
+	return s.may(Object) && mayHaveMembers && s.Members == nil && s.Others == nil
 }
 
 // addObject lists what is kept of some of an object's members, and notes the rest.
@@ -153,9 +155,9 @@ func (l *allowlist) sortOut(s spot, members []field, record subject) (simple, ne
 	}
 
 	for _, f := range byNeed(open, record) {
-		isHypermedia := f.isPlumbing() || (f.isLink() && !policy.keeps(f.field))
+		isNavigation := f.isLink() && !policy.keeps(f.field)
 		switch {
-		case isHypermedia || contract.IsFieldToken(f.key):
+		case isNavigation || f.isPlumbing() || contract.IsFieldToken(f.key):
 		case f.isSimple():
 			simple = append(simple, f)
 		default:

@@ -27,14 +27,14 @@ func (l *allowlist) addMap(s spot, shape *Shape, named []field) bool {
 		leaf = values.Element.flat()
 	}
 	each := s.inside(contract.EveryMember)
-	isAnswer := s.isPayload || s.isAttributes
+	holdsAnswer := s.isPayload || s.isAttributes
 	isLabels := s.called.is(labelMaps) && !l.detail.isListed
 
 	switch {
 	case !leaf.may(Text) && !leaf.isUnknown():
 	case s.isCredential:
 		return false
-	case isAnswer:
+	case holdsAnswer:
 		l.openMaps = append(l.openMaps, each.at.String())
 	case !isLabels:
 		return false

@@ -20,10 +20,9 @@ func (f pageFinder) byURL() paging {
 	}
 
 	position := f.arguments.likeliestPosition()
-	wasSeen := next.shape.IsSample && next.shape.Example != ""
 	// Where the link may have either of two numbers, only an example can tell. Counting works without one.
 	isEither := f.arguments.countsTwoWays() && f.arguments.cursor() == nil
-	if wasSeen || isEither {
+	if next.shape.wasSeen() || isEither {
 		position = f.positionIn(next.shape.Example)
 	}
 
@@ -74,8 +73,9 @@ func (f pageFinder) positionIn(address string) *argument {
 }
 
 var (
-	pageEchoes = setOf(`currentpage page`)
-	plainName  = lazy.Regexp(`^[A-Za-z_]{1,32}$`)
+	// pageParameterSigns name the number of a reply whose paginator reads the parameter page.
+	pageParameterSigns = setOf(`currentpage page`)
+	plainName          = lazy.Regexp(`^[A-Za-z_]{1,32}$`)
 )
 
 // byUndeclared is for frameworks whose paginator reads its parameter by itself, so that their specs lack it.
@@ -107,7 +107,7 @@ func (f pageFinder) undeclaredIn(next *sign) string {
 		}
 	}
 
-	echo := f.signs.named(pageEchoes)
+	echo := f.signs.named(pageParameterSigns)
 	switch {
 	case len(queryOf(next.shape.Example)) > 0:
 		return ""

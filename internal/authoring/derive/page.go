@@ -26,8 +26,8 @@ type pageFinder struct {
 	signs     signs
 	headers   []Header
 	// description and isWrite are the operation's.
-	isWrite     bool
 	description string
+	isWrite     bool
 	record      *Shape
 	// envelope holds the members of the reply's root.
 	envelope []field
@@ -74,6 +74,7 @@ var nextHeaders = setOf(`nextpage nextcursor nextpagetoken nexttoken nextoffset 
 // byHeader finds the next position in a header of the reply.
 func (f pageFinder) byHeader() paging {
 	for _, header := range f.headers {
+		// Two such words may go first, as in X-Pagination-Next-Page.
 		called := newName(header.Name).without(groupWords).without(groupWords)
 		if !called.is(nextHeaders) {
 			continue

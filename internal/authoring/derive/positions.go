@@ -123,16 +123,19 @@ func (all arguments) offset() *argument {
 func (all arguments) cursor() *argument {
 	named := all.first(func(a *argument) bool {
 		isCursor := a.endsIn(cursorEndings) && !a.has(backwardWords)
-		return (isCursor || a.is(cursorNames)) && a.isScalar()
+		isNamedSo := isCursor || a.is(cursorNames)
+		return isNamedSo && a.isScalar()
 	})
 	if named != nil {
 		return named
 	}
 
 	return all.first(func(a *argument) bool {
-		isOpaqueNumber := (a.is(pageNames) || a.is(offsetNames)) && !a.mayCount()
+		isNamedAsNumber := a.is(pageNames) || a.is(offsetNames)
+		isOpaqueNumber := isNamedAsNumber && !a.mayCount()
 		isAfter := a.is(afterNames) && !a.isTime()
-		return (isOpaqueNumber || isAfter) && a.isScalar()
+		mayBeCursor := isOpaqueNumber || isAfter
+		return mayBeCursor && a.isScalar()
 	})
 }
 

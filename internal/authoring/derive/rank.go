@@ -86,13 +86,20 @@ func (f field) rankIn(record subject) rank {
 		return rankContent
 	case f.isTime():
 		return rankTime
-	case f.endsIn(stateNames):
-		return rankRelated
-	case !f.shape.is(Boolean) && (f.endsIn(relatedWords) || f.has(amountNames) || f.endsIn(contentNames)):
+	case f.isRelated():
 		return rankRelated
 	default:
 		return rankOther
 	}
+}
+
+// isRelated reports whether a name resembles one of a higher rank. That of a flag counts only if it is like a state's.
+func (f field) isRelated() bool {
+	if f.endsIn(stateNames) {
+		return true
+	}
+	isNamedSo := f.endsIn(relatedWords) || f.has(amountNames) || f.endsIn(contentNames)
+	return isNamedSo && !f.shape.is(Boolean)
 }
 
 func (f field) isID(record subject) bool {
@@ -108,8 +115,12 @@ func (f field) isOwn(record subject, ending string) bool {
 
 // isTime reports whether a member holds a date or a time.
 func (f field) isTime() bool {
-	isNamedSo := f.endsIn(timeWords) || (len(f.words) > 1 && f.words[0] == "date")
-	return strings.HasPrefix(f.shape.Format, "date") || (isNamedSo && !f.shape.is(Boolean))
+	if strings.HasPrefix(f.shape.Format, "date") {
+		return true
+	}
+	startsWithDate := len(f.words) > 1 && f.words[0] == "date"
+	isNamedSo := f.endsIn(timeWords) || startsWithDate
+	return isNamedSo && !f.shape.is(Boolean)
 }
 
 // isProse reports whether a member is a text that can be of any length.

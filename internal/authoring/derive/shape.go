@@ -219,6 +219,11 @@ func (s *Shape) isUnknown() bool {
 	return s.Kinds == Anything || s.Kinds&^Null == 0
 }
 
+// wasSeen reports whether Example is a value that a reply had, and not one that a schema suggests.
+func (s *Shape) wasSeen() bool {
+	return s.IsSample && s.Example != ""
+}
+
 // member returns the flat shape of the member with this very name, or nil.
 func (s *Shape) member(name string) *Shape {
 	index := slices.IndexFunc(s.Members, func(member Member) bool {

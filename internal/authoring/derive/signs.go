@@ -62,12 +62,13 @@ func (s *sign) children() []*sign {
 			continue
 		}
 		isNullable := f.shape.may(Null)
+		mayBeAbsent := requiresAny && !f.required
 		children = append(children, &sign{
 			field:      f,
 			at:         s.at.Child(f.key),
 			parent:     s.name,
 			isCertain:  s.isCertain && f.required && !isNullable,
-			isOptional: s.isOptional || isNullable || (requiresAny && !f.required),
+			isOptional: s.isOptional || isNullable || mayBeAbsent,
 		})
 	}
 	return children
@@ -113,7 +114,8 @@ var pageCountNames = setOf(`totalpages pages pagecount totalpage totalpagecount 
 func (all signs) pageCount(first int) *sign {
 	return all.first(func(s *sign) bool {
 		isLastNumber := s.joined == "lastpage" && first == 1
-		return (s.is(pageCountNames) || isLastNumber) && s.shape.is(Number)
+		isNamedSo := s.is(pageCountNames) || isLastNumber
+		return isNamedSo && s.shape.is(Number)
 	})
 }
 
@@ -132,8 +134,6 @@ var (
 	cursorWords = setOf(`cursor token marker key offset after`)
 	saysURL     = lazy.Regexp(`(?i)\b(url|uri|link)\b`)
 	urlLike     = lazy.Regexp(`^(https?://|/?[\w./-]*\?\S+=)`)
-	// resultsPage holds the members of the envelope whose plain "next" is a URL by convention.
-	resultsPage = setOf(`previous`)
 )
 
 // isNext reports whether a sign is named as the position of the next page, or lies in an object that is.
@@ -152,7 +152,7 @@ func (s *sign) isURL(all signs) bool {
 		return false
 	case urlLike().MatchString(s.shape.Example) || s.isLink() || strings.HasPrefix(s.shape.Format, "ur"):
 		return true
-	case s.has(cursorWords) || (s.shape.IsSample && s.shape.Example != ""):
+	case s.has(cursorWords) || s.shape.wasSeen():
 		return false
 	case strings.HasPrefix(s.shape.Format, "iri") || saysURL().MatchString(s.shape.Description):
 		return true
@@ -161,7 +161,9 @@ func (s *sign) isURL(all signs) bool {
 	isAmongLinks := slices.ContainsFunc(s.at[:len(s.at)-1], func(key string) bool {
 		return newName(key).endsIn(linkParts)
 	})
-	return isAmongLinks || (s.joined == "next" && len(s.at) == 1 && all.named(resultsPage) != nil)
+	// By convention, a plain "next" at the root is a URL if the envelope has a "previous" too.
+	isConventional := s.joined == "next" && len(s.at) == 1 && all.named(setOf("previous")) != nil
+	return isAmongLinks || isConventional
 }
 
 var linkParts = setOf(`links link view`)

@@ -46,7 +46,8 @@ func newAllowlist(s side) *allowlist {
 		field := resultField{place: place}
 		for i, token := range place {
 			isOwnName := i+1 == len(contract.SelectedPlace(place))
-			if isSelectable[token] && (isOwnName || takesOthers[place[:i+1].String()]) {
+			decidesField := isOwnName || takesOthers[place[:i+1].String()]
+			if isSelectable[token] && decidesField {
 				field.choices = append(field.choices, token)
 			}
 		}

@@ -25,8 +25,8 @@ func (d *operationDiff) compareResults(at finding.Pair) {
 
 // compareRecords minds that records is not only a check: it also lets null pass fields and schema as an empty list.
 func (d *operationDiff) compareRecords(at finding.Pair) {
-	rules := &d.next.Operation.Result
-	excusesNull := rules.Fields != nil || rules.Schema != nil
+	next := &d.next.Operation.Result
+	excusesNull := next.Fields != nil || next.Schema != nil
 	d.addEdit(at, breaks.If(at.Next != nil)|widens.If(at.Old != nil)|both.If(excusesNull))
 }
 

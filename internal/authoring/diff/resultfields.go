@@ -13,8 +13,8 @@ import (
 // the whole reply on. The new version is trusted about the shape and size of what only it lists.
 func (d *operationDiff) compareResultFields(at finding.Pair) {
 	// Only with a list can a reply that has a message, and null for its records, count as an answer.
-	rules := &d.next.Operation.Result
-	ofNullRecords := both.If(rules.Error != nil && rules.Records != nil)
+	next := &d.next.Operation.Result
+	ofNullRecords := both.If(next.Error != nil && next.Records != nil)
 
 	switch {
 	case d.old.Fields == nil && d.next.Fields == nil:

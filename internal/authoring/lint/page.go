@@ -53,6 +53,7 @@ func (r *Report) checkPageStyle(c *contract.Compiled, at jsontree.Pointer) {
 
 	statesNext := page.Next != "" || page.NextHeader != ""
 	hasLast := page.Last != nil
+	countsPages := page.Style == contract.PageNumber && !statesNext
 
 	switch {
 	case result.Records == nil:
@@ -66,7 +67,7 @@ func (r *Report) checkPageStyle(c *contract.Compiled, at jsontree.Pointer) {
 		r.fault(at, "the cursor style needs exactly one of next, next_header and last")
 	case hasLast && page.Style != contract.PageCursor:
 		r.fault(at.Child("last"), "works only with the cursor style")
-	case page.Pages != "" && (page.Style != contract.PageNumber || statesNext):
+	case page.Pages != "" && !countsPages:
 		r.fault(at.Child("pages"), "works only with the page style, where the gateway counts the pages itself")
 	case page.Style == contract.PageLink && param.In != contract.InQuery:
 		r.fault(at, "the link style takes the next value from a URL's query, so %q must be in: query", page.Argument)

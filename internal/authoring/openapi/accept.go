@@ -82,7 +82,7 @@ func (s *spec) declaredAccept(parameters []*node) string {
 // replyTypes returns the media types of each reply that stands for success.
 func (s *spec) replyTypes(op *operation) [][]string {
 	if s.isSwagger {
-		return [][]string{cmp.Or(op.source.Get("produces"), s.root.Get("produces")).Strings()}
+		return [][]string{s.produces(op)}
 	}
 
 	var types [][]string

@@ -6,7 +6,7 @@
 // that the gateway cannot send is left out of its operation, an operation that cannot work is
 // skipped, and the Result names both.
 //
-// Import shows the steps for the whole spec, and convert those for one operation.
+// Import shows the steps for the whole spec, and documentWriter.draft those for one operation.
 package openapi
 
 import (

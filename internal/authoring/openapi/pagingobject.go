@@ -41,7 +41,8 @@ func (s *spec) membersAsArguments(object *argument) []*argument {
 	style := object.param.Style
 	isDeep := style == "" || style == contract.StyleDeep
 	isExploded := style == contract.StyleForm && object.param.Explodes()
-	if object.param.In != contract.InQuery || (!isDeep && !isExploded) {
+	sendsMembersApart := isDeep || isExploded
+	if object.param.In != contract.InQuery || !sendsMembersApart {
 		return nil
 	}
 
@@ -50,8 +51,8 @@ func (s *spec) membersAsArguments(object *argument) []*argument {
 	var members []*argument
 	for name, schema := range flat.Get("properties").Members() {
 		member, _ := s.flatten(schema)
-		isNested := s.holdsObjects(member) || (isDeep && slices.Contains(typesOf(member), "array"))
-		if isNested {
+		needsIndexes := isDeep && slices.Contains(typesOf(member), "array")
+		if needsIndexes || s.holdsObjects(member) {
 			return nil
 		}
 

@@ -93,9 +93,14 @@ func (s *spec) swaggerBodyOf(op *operation, response *node) (jsonBody, bool) {
 		}
 	}
 
-	produced := cmp.Or(op.source.Get("produces"), s.root.Get("produces")).Strings()
+	produced := s.produces(op)
 	_, isJSON := jsonTypeAmong(produced)
 	return body, isJSON || produced == nil || body.schema == nil
+}
+
+// produces returns the media types of an operation's replies in Swagger 2.0.
+func (s *spec) produces(op *operation) []string {
+	return cmp.Or(op.source.Get("produces"), s.root.Get("produces")).Strings()
 }
 
 // addExample adds one that is an object or an array, or a string with the JSON of one.

@@ -160,7 +160,8 @@ func (s *spec) describeAlternatives(shape *derive.Shape, flat *node) {
 	hasOwnKind := shape.Kinds&^derive.Null != 0
 	for _, branch := range branches {
 		// Beside a type, a branch often only says which members are required.
-		if branch == nil || (hasOwnKind && !describesValue(branch)) {
+		addsNothing := hasOwnKind && !describesValue(branch)
+		if branch == nil || addsNothing {
 			continue
 		}
 		shape.Alternatives = append(shape.Alternatives, s.shapeOf(branch))
