@@ -55,7 +55,7 @@ func asCode(text string) string {
 
 // post returns errors that do not quote the URL.
 func (d *Desk) post(ctx context.Context, text string) error {
-	url, err := d.Webhook.Secrets.Get(ctx, d.Webhook.SecretName)
+	url, err := secrets.Read(ctx, d.Webhook.Secrets, d.Webhook.SecretName)
 	if err != nil {
 		return err
 	}

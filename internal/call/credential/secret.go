@@ -45,13 +45,12 @@ func (p *Provider) secretFor(name contract.SecretName, caller *identity.Principa
 	}, nil
 }
 
-// read drops the line end that a value brings with it when it is stored from a file.
 func (s namedSecret) read(ctx context.Context) (string, error) {
 	if s.name == "" {
 		return "", errors.New("the credential names no secret")
 	}
 
-	value, err := s.source.Get(ctx, s.name)
+	value, err := secrets.Read(ctx, s.source, s.name)
 	if s.isPersonal && secrets.IsMissing(err) {
 		return "", &NotConnectedError{
 			Reason: err.Error(),
@@ -59,16 +58,7 @@ func (s namedSecret) read(ctx context.Context) (string, error) {
 				"and to give the trace id.",
 		}
 	}
-	return withoutLineEnd(value), err
-}
-
-// withoutLineEnd also drops the blank lines after it. A space before it may be part of a password.
-func withoutLineEnd(value string) string {
-	textEnd := len(strings.TrimRight(value, " \t\r\n"))
-	if i := strings.IndexAny(value[textEnd:], "\r\n"); i >= 0 {
-		return value[:textEnd+i]
-	}
-	return value
+	return value, err
 }
 
 func (s namedSecret) forget() {

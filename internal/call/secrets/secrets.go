@@ -16,6 +16,22 @@ type Source interface {
 	Forget(name string)
 }
 
+// Read returns a secret as it is to be sent: without the line end that a value brings with it when it is stored
+// from a file.
+func Read(ctx context.Context, source Source, name string) (string, error) {
+	value, err := source.Get(ctx, name)
+	return withoutLineEnd(value), err
+}
+
+// withoutLineEnd also drops the blank lines after it. A space before it may be part of a password.
+func withoutLineEnd(value string) string {
+	textEnd := len(strings.TrimRight(value, " \t\r\n"))
+	if i := strings.IndexAny(value[textEnd:], "\r\n"); i >= 0 {
+		return value[:textEnd+i]
+	}
+	return value
+}
+
 // MissingError is a secret that nobody has stored.
 type MissingError struct {
 	Name string

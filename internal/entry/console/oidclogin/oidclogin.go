@@ -143,7 +143,7 @@ func (c *Client) fetchIDToken(
 		return "", errors.New("the issuer's token endpoint must be an https:// URL, or an http:// one on loopback")
 	}
 	if c.SecretName != "" {
-		config.ClientSecret, err = c.Secrets.Get(ctx, c.SecretName)
+		config.ClientSecret, err = secrets.Read(ctx, c.Secrets, c.SecretName)
 		if err != nil {
 			// The cause would quote the name, where an operator may have put the secret itself.
 			return "", errors.New("the secret that TOOLGATE_CONSOLE_CLIENT_SECRET names cannot be read")

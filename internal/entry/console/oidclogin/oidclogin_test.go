@@ -1,6 +1,7 @@
 package oidclogin
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/rsa"
 	"encoding/json"
@@ -17,6 +18,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 
 	"toolgate/internal/base/identity"
+	"toolgate/internal/call/secrets"
 	"toolgate/internal/entry/accesstoken"
 )
 
@@ -28,7 +30,10 @@ func newKey(t *testing.T) *rsa.PrivateKey {
 	return key
 }
 
-// startIssuer returns a client of an issuer that publishes a key, and gives each code back as the ID token.
+const clientSecret = "hush"
+
+// startIssuer returns a client of an issuer that publishes a key, and gives each code back as the ID token. The
+// issuer refuses any secret but clientSecret.
 func startIssuer(t *testing.T, key *rsa.PrivateKey) (client *Client, issuer string) {
 	discovery := &oidctest.Server{
 		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}},
@@ -36,6 +41,12 @@ func startIssuer(t *testing.T, key *rsa.PrivateKey) (client *Client, issuer stri
 	mux := http.NewServeMux()
 	mux.Handle("/", discovery)
 	mux.HandleFunc("POST /token", func(w http.ResponseWriter, r *http.Request) {
+		_, password, _ := r.BasicAuth()
+		secret := cmp.Or(password, r.FormValue("client_secret"))
+		if secret != "" && secret != clientSecret {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = fmt.Fprintf(w, `{"access_token":"a","token_type":"Bearer","id_token":%q}`, r.FormValue("code"))
 	})
@@ -90,6 +101,21 @@ func TestOnlyThisAttemptsIDTokenIsBelieved(t *testing.T) {
 		if _, err := finish(key, changes); err == nil {
 			t.Errorf("a token with %v was believed", changes)
 		}
+	}
+}
+
+func TestTheClientsSecretMayEndInALineEnd(t *testing.T) {
+	t.Parallel()
+	client, _ := startIssuer(t, newKey(t))
+	client.SecretName = "client"
+	client.Secrets = secrets.Static{"client": clientSecret + "\n"}
+
+	provider, err := client.Issuer.Provider(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := client.fetchIDToken(t.Context(), provider, NewAttempt(""), "code"); err != nil {
+		t.Error(err)
 	}
 }
 
