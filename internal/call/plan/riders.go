@@ -8,7 +8,12 @@ import (
 	"toolgate/internal/contract"
 )
 
-// refuseRiders refuses another spelling of a name that a condition reads, whoever calls.
+// A rider is another spelling of a name that a condition reads, such as Amount for amount. Many servers take the
+// two for one, so a value under it would ride past the condition.
+//
+// Each function here that looks for one returns its place within the value that it is given, or nil.
+
+// refuseRiders refuses arguments that hold a rider, whoever calls.
 func refuseRiders(c *contract.Compiled, arguments *jsontree.Value) *toolerr.Error {
 	if c.GuardedTree == nil {
 		return nil
@@ -22,22 +27,27 @@ func refuseRiders(c *contract.Compiled, arguments *jsontree.Value) *toolerr.Erro
 		"Leave it out.", rider)
 }
 
-// findRider returns the place of a rider, or nil, as do the functions below for the value that they are given.
 func findRider(c *contract.Compiled, arguments *jsontree.Value) jsontree.Pointer {
 	for argument, value := range arguments.Members() {
-		rider := riderOnTheWire(c, argument, value)
-		read := c.GuardedTree.Below(argument)
-		if rider == nil {
-			rider = riderAlong(read, value)
-		}
-		if rider == nil && read != nil {
-			rider = riderAnywhere(read.Anywhere, value)
-		}
-		if rider != nil {
+		if rider := riderInArgument(c, argument, value); rider != nil {
 			return under(argument, rider)
 		}
 	}
 	return nil
+}
+
+func riderInArgument(c *contract.Compiled, argument string, value *jsontree.Value) jsontree.Pointer {
+	if rider := riderOnTheWire(c, argument, value); rider != nil {
+		return rider
+	}
+	read := c.GuardedTree.Below(argument)
+	if read == nil {
+		return nil
+	}
+	if rider := riderAlong(read, value); rider != nil {
+		return rider
+	}
+	return riderAnywhere(read.Anywhere, value)
 }
 
 // riderOnTheWire looks at the wire names that the model has chosen. Lint has seen those that are declared.
