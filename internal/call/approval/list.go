@@ -28,6 +28,15 @@ type Filter struct {
 // List returns held calls, newest first. It logs and passes over damaged ones. A short or empty page can have a
 // next one.
 func (d *Desk) List(ctx context.Context, filter Filter, w catalog.Window) (catalog.Page[Approval], error) {
+	page, err := d.findPage(ctx, filter, w)
+	if err != nil {
+		return page, err
+	}
+	return d.withContents(ctx, page)
+}
+
+// findPage returns the calls of one page, without their content.
+func (d *Desk) findPage(ctx context.Context, filter Filter, w catalog.Window) (catalog.Page[Approval], error) {
 	oldest := time.Now().Add(-contract.MaxApprovalS*time.Second - keptAfterExpiry)
 	rest := store.Range{
 		Partition:  requestPartition,
@@ -52,18 +61,18 @@ func (d *Desk) List(ctx context.Context, filter Filter, w catalog.Window) (catal
 		for _, approval := range found {
 			if len(page.Items) == w.Limit || bytes >= maxPageBytes {
 				page.Next = page.Items[len(page.Items)-1].ID
-				return d.withContents(ctx, page)
+				return page, nil
 			}
 			page.Items = append(page.Items, approval)
 			bytes += approval.Bytes
 		}
 		if len(items) < listBatch {
-			return d.withContents(ctx, page)
+			return page, nil
 		}
 		rest.Before = items[len(items)-1].Sort
 	}
 	page.Next = rest.Before
-	return d.withContents(ctx, page)
+	return page, nil
 }
 
 // matching returns the calls among some items that pass a filter, without their content.
