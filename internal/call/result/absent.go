@@ -15,13 +15,13 @@ import (
 // checkMeansNoRecords looks at the objects on the way to records that are null or absent.
 func checkMeansNoRecords(body jsontext.Value, pointer string, records place) *toolerr.Error {
 	tokens, _ := jsontree.ParsePointer(pointer) // Lint has checked it.
-	siblings := siblings{scanner: newScanner(body)}
-	siblings.follow(tokens)
+	beside := siblings{scanner: newScanner(body)}
+	beside.follow(tokens)
 
 	switch {
-	case siblings.haveError:
+	case beside.haveError:
 		return toolerr.Violation("there are no records at %q, and the reply has an error", pointer)
-	case siblings.haveList && records.value == nil:
+	case beside.haveList && records.value == nil:
 		return toolerr.Violation("there are no records at %q, but the reply has another list", pointer)
 	default:
 		return nil

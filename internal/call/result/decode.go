@@ -68,6 +68,22 @@ func decodeBody(reply *Reply, expectJSON bool) (*Result, *toolerr.Error) {
 	return &Result{Data: text}, nil
 }
 
+// Text returns the reply's body as UTF-8, as the rules would read it. It is nil if the body is no text.
+func (r *Reply) Text() []byte {
+	if r.Tool != nil {
+		isList := len(r.Tool.jsonItems()) > 1
+		main, _ := r.Tool.forJSONRules(isList)
+		r = main.asBodyOf(r)
+	}
+
+	const expectJSON = false
+	decoded, err := decodeBody(r, expectJSON)
+	if err != nil || decoded.MediaType != "" {
+		return nil
+	}
+	return decoded.Data
+}
+
 // noCharset holds what servers write when they have no charset to name.
 var noCharset = []string{"binary", "null", "none"}
 

@@ -75,7 +75,7 @@ func statusError(c *contract.Compiled, args *jsontree.Value, reply *Reply) *tool
 	return failure
 }
 
-// whoseCredential says which credential an upstream has refused, and who can mend it.
+// whoseCredential says which credential an upstream has refused, and who can fix that.
 func whoseCredential(auths contract.Auths) string {
 	switch {
 	case len(auths.SecretFacts()) > 0:

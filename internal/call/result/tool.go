@@ -100,7 +100,8 @@ func withOthers(c *contract.Compiled, res *Result, others []Item, secrets []stri
 		item.MediaType = string(redact.HideWhole([]byte(item.MediaType), secrets))
 		if item.MediaType == "" && c.Operation.Result.MaxText > 0 {
 			var err *toolerr.Error
-			if item.Data, err = cutReply(c, item.Data); err != nil {
+			item.Data, err = cutReply(c, item.Data)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -50,12 +50,13 @@ func (t *ToolReply) forJSONRules(wantsList bool) (main Item, passedOver int) {
 	}
 }
 
-// mayBeElements takes what jsonItems returned.
+// mayBeElements reports whether the texts could be the elements of one list. It takes what jsonItems returned,
+// each of which is known to be valid.
 func (t *ToolReply) mayBeElements(items [][]byte) bool {
 	if t.structured != nil || len(items) != len(t.texts) {
 		return false
 	}
-	isOneList := len(items) == 1 && kindOfText(items[0]) == jsontext.KindBeginArray
+	isOneList := len(items) == 1 && bytes.HasPrefix(bytes.TrimSpace(items[0]), []byte("["))
 	return !isOneList
 }
 

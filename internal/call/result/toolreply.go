@@ -50,19 +50,22 @@ type callResult struct {
 
 // contentItem has the members of every type of content.
 type contentItem struct {
-	Type     string `json:"type"`
-	Text     string `json:"text"`
-	Data     string `json:"data"`
-	MimeType string `json:"mimeType"`
-	Resource *struct {
-		Text     string  `json:"text"`
-		Blob     *string `json:"blob"`
-		MimeType string  `json:"mimeType"`
-	} `json:"resource"`
+	Type     string            `json:"type"`
+	Text     string            `json:"text"`
+	Data     string            `json:"data"`
+	MimeType string            `json:"mimeType"`
+	Resource *embeddedResource `json:"resource"`
 
 	URI         string `json:"uri"`
 	Name        string `json:"name"`
 	Description string `json:"description"`
+}
+
+// embeddedResource holds either a text or, in Blob, bytes in base64.
+type embeddedResource struct {
+	Text     string  `json:"text"`
+	Blob     *string `json:"blob"`
+	MimeType string  `json:"mimeType"`
 }
 
 // asSent lets a server repeat a name or break a character. The rules deal with those in what they pass on.
@@ -129,23 +132,32 @@ func wrapsText(structured jsontext.Value, text []byte) bool {
 // add passes over an item of a type that it does not know. A link becomes text, since nothing can be read
 // through the gateway but a tool's result.
 func (t *ToolReply) add(item *contentItem) {
-	switch {
-	case item.Type == "text":
+	switch item.Type {
+	case "text":
 		text := []byte(item.Text)
 		t.texts = append(t.texts, text)
 		if t.message == nil {
 			t.message = text
 		}
-	case item.Type == "image" || item.Type == "audio":
+	case "image", "audio":
 		t.addFile(item.Data, item.MimeType)
-	case item.Type == "resource_link":
+	case "resource_link":
 		line := "resource_link: " + item.URI + " " + item.Name + " " + item.Description
 		t.texts = append(t.texts, []byte(strings.TrimSpace(line)))
-	case item.Type != "resource" || item.Resource == nil:
-	case item.Resource.Blob != nil:
-		t.addFile(*item.Resource.Blob, item.Resource.MimeType)
-	default:
-		t.texts = append(t.texts, []byte(item.Resource.Text))
+	case "resource":
+		t.addResource(item.Resource)
+	}
+}
+
+// addResource passes over one that is nil.
+func (t *ToolReply) addResource(resource *embeddedResource) {
+	if resource == nil {
+		return
+	}
+	if resource.Blob != nil {
+		t.addFile(*resource.Blob, resource.MimeType)
+	} else {
+		t.texts = append(t.texts, []byte(resource.Text))
 	}
 }
 
