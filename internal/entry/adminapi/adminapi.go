@@ -22,21 +22,27 @@ type Request struct {
 	Admin *identity.Principal
 }
 
-// Route answers one kind of request. If its error is a refusal the admin reads it, and otherwise it is
-// logged and the admin is told only that the gateway failed.
-type Route func(*Request) (Reply, error)
+// Route is one kind of request: how it is answered, and who may send it.
+type Route struct {
+	Answer Answer
+	// For is admin.Admins if it is left out.
+	For admin.Audience
+}
 
-// Handler serves routes, by their http.ServeMux patterns. Only an admin learns which exist, and only an admin
-// reaches a route, unless audiences has its pattern.
-func Handler(guard *admin.Guard, routes map[string]Route, audiences map[string]admin.Audience) http.Handler {
+// Answer answers a request. If its error is a refusal the admin reads it, and otherwise it is logged and the
+// admin is told only that the gateway failed.
+type Answer func(*Request) (Reply, error)
+
+// Handler serves routes, by their http.ServeMux patterns. Only an admin learns which exist.
+func Handler(guard *admin.Guard, routes map[string]Route) http.Handler {
 	mux := http.NewServeMux()
 	for pattern, route := range routes {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			serve(guard, audiences[pattern], route, w, r)
+			serve(guard, route, w, r)
 		})
 	}
 	mux.HandleFunc(anyPath, func(w http.ResponseWriter, r *http.Request) {
-		serve(guard, admin.Admins, noRoute(mux, w.Header()), w, r)
+		serve(guard, Route{Answer: noRoute(mux, w.Header())}, w, r)
 	})
 	return mux
 }
@@ -44,27 +50,27 @@ func Handler(guard *admin.Guard, routes map[string]Route, audiences map[string]a
 // anyPath is the pattern that matches what no route does.
 const anyPath = "/"
 
-func serve(guard *admin.Guard, audience admin.Audience, route Route, w http.ResponseWriter, r *http.Request) {
-	reply, err := signInAndRun(guard, audience, route, r)
+func serve(guard *admin.Guard, route Route, w http.ResponseWriter, r *http.Request) {
+	reply, err := signInAndRun(guard, route, r)
 	if err != nil {
 		reply = errorReply(guard.Log, r, err)
 	}
 	reply.write(w)
 }
 
-func signInAndRun(guard *admin.Guard, audience admin.Audience, route Route, r *http.Request) (Reply, error) {
-	principal, err := guard.SignIn(r.Context(), identity.Bearer(r.Header), audience)
+func signInAndRun(guard *admin.Guard, route Route, r *http.Request) (Reply, error) {
+	principal, err := guard.SignIn(r.Context(), identity.Bearer(r.Header), route.For)
 	if err != nil {
 		return Reply{}, err
 	}
 
 	// The route's action has its own gate. This one logs a request that is refused before it gets that far.
-	action := admin.Reading(r.Pattern).For(audience)
+	action := admin.Reading(r.Pattern).For(route.For)
 	if r.Pattern == anyPath {
 		action.Name = "unknown_route"
 	}
 	reply, err := admin.DoFor(r.Context(), guard, principal, action, func() (Reply, error) {
-		return route(&Request{Request: r, Admin: principal})
+		return route.Answer(&Request{Request: r, Admin: principal})
 	})
 	if errors.Is(err, store.ErrDamaged) {
 		// To repeat the request would not help, so an admin is told what is damaged. No stranger is.
@@ -75,7 +81,7 @@ func signInAndRun(guard *admin.Guard, audience admin.Audience, route Route, r *h
 }
 
 // noRoute refuses a request that no route takes. For a wrong method, it sets Allow in the reply's header.
-func noRoute(mux *http.ServeMux, header http.Header) Route {
+func noRoute(mux *http.ServeMux, header http.Header) Answer {
 	return func(r *Request) (Reply, error) {
 		var allowed []string
 		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {

@@ -17,11 +17,11 @@ const UnpublishPattern = "POST " + VersionPath + "/unpublish"
 
 // NewUnpublish returns a handler that can only unpublish.
 func NewUnpublish(guard *admin.Guard) http.Handler {
-	return Handler(guard, map[string]Route{UnpublishPattern: Unpublish(guard)}, nil)
+	return Handler(guard, map[string]Route{UnpublishPattern: {Answer: Unpublish(guard)}})
 }
 
-// Unpublish returns the route of UnpublishPattern.
-func Unpublish(guard *admin.Guard) Route {
+// Unpublish returns the answer to UnpublishPattern.
+func Unpublish(guard *admin.Guard) Answer {
 	return func(r *Request) (Reply, error) {
 		version, err := guard.Unpublish(r.Context(), r.Admin, r.Ref())
 		if err != nil {

@@ -72,7 +72,7 @@ func (c *console) renderApproval(r *request, f *form) error {
 	})
 }
 
-func (c *console) decideBy(decide actions.Decision) handler {
+func (c *console) decideBy(decide actions.DecideFunc) handler {
 	return func(r *request) error {
 		f, err := r.readForm()
 		if err != nil {

@@ -66,15 +66,15 @@ func (a *Actions) Approval(ctx context.Context, by *identity.Principal, id strin
 	})
 }
 
-// Decision is an action that decides a held call, with a reason that may be "". It returns the call as it then is.
-type Decision func(ctx context.Context, by *identity.Principal, id, reason string) (*approval.Approval, error)
+// DecideFunc is an action that decides a held call, with a reason that may be "". It returns the call as it then is.
+type DecideFunc func(ctx context.Context, by *identity.Principal, id, reason string) (*approval.Approval, error)
 
-// Approve is the Decision that lets a held call run once.
+// Approve is the DecideFunc that lets a held call run once.
 func (a *Actions) Approve(ctx context.Context, by *identity.Principal, id, reason string) (*approval.Approval, error) {
 	return a.decide(ctx, by, "approval.approve", id, catalog.Decision{Approved: true, Reason: reason})
 }
 
-// Deny is the Decision that refuses a held call, or withdraws its approval.
+// Deny is the DecideFunc that refuses a held call, or withdraws its approval.
 func (a *Actions) Deny(ctx context.Context, by *identity.Principal, id, reason string) (*approval.Approval, error) {
 	return a.decide(ctx, by, "approval.deny", id, catalog.Decision{Reason: reason})
 }

@@ -31,7 +31,7 @@ func (rt routes) getApproval(r *adminapi.Request) (adminapi.Reply, error) {
 	return adminapi.OK(rt.wireApproval(r, held))
 }
 
-func (rt routes) decideBy(decide actions.Decision) adminapi.Route {
+func (rt routes) decideBy(decide actions.DecideFunc) adminapi.Answer {
 	return func(r *adminapi.Request) (adminapi.Reply, error) {
 		body, err := decodeBody[wire.DecisionRequest](r)
 		if err != nil {

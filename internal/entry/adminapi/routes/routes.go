@@ -16,16 +16,7 @@ type routes struct {
 
 // New returns the handler of every admin route.
 func New(all *actions.Actions) http.Handler {
-	return adminapi.Handler(all.Guard, Table(all), audiences)
-}
-
-// audiences holds the routes that are not just for admins.
-var audiences = map[string]admin.Audience{
-	"POST /admin/console/links":          admin.AdminsAndApprovers,
-	"GET /admin/approvals":               admin.AdminsAndApprovers,
-	"GET /admin/approvals/{id}":          admin.AdminsAndApprovers,
-	"POST /admin/approvals/{id}/approve": admin.Approvers,
-	"POST /admin/approvals/{id}/deny":    admin.Approvers,
+	return adminapi.Handler(all.Guard, Table(all))
 }
 
 // Table returns every admin route, by its pattern.
@@ -34,46 +25,46 @@ func Table(all *actions.Actions) map[string]adminapi.Route {
 	const version = adminapi.VersionPath
 
 	return map[string]adminapi.Route{
-		"GET /admin/hosts":           rt.listHosts,
-		"PUT /admin/hosts/{host}":    rt.allowHost,
-		"DELETE /admin/hosts/{host}": rt.removeHost,
+		"GET /admin/hosts":           {Answer: rt.listHosts},
+		"PUT /admin/hosts/{host}":    {Answer: rt.allowHost},
+		"DELETE /admin/hosts/{host}": {Answer: rt.removeHost},
 
-		"POST /admin/plan":              rt.plan,
-		"GET /admin/versions":           rt.listVersions,
-		"POST /admin/versions":          rt.saveDraft,
-		"GET " + version:                rt.getVersion,
-		"DELETE " + version:             rt.deleteDraft,
-		"POST " + version + "/publish":  rt.publish,
-		"POST " + version + "/activate": rt.activate,
-		"POST " + version + "/try":      rt.try,
-		adminapi.UnpublishPattern:       adminapi.Unpublish(all.Guard),
+		"POST /admin/plan":              {Answer: rt.plan},
+		"GET /admin/versions":           {Answer: rt.listVersions},
+		"POST /admin/versions":          {Answer: rt.saveDraft},
+		"GET " + version:                {Answer: rt.getVersion},
+		"DELETE " + version:             {Answer: rt.deleteDraft},
+		"POST " + version + "/publish":  {Answer: rt.publish},
+		"POST " + version + "/activate": {Answer: rt.activate},
+		"POST " + version + "/try":      {Answer: rt.try},
+		adminapi.UnpublishPattern:       {Answer: adminapi.Unpublish(all.Guard)},
 
-		"GET /admin/tools":                 rt.listTools,
-		"POST /admin/tools":                rt.mapTool,
-		"GET /admin/tools/{name}":          rt.getTool,
-		"DELETE /admin/tools/{name}":       rt.unmapTool,
-		"POST /admin/tools/{name}/disable": rt.disableTool,
-		"POST /admin/tools/{name}/enable":  rt.enableTool,
+		"GET /admin/tools":                 {Answer: rt.listTools},
+		"POST /admin/tools":                {Answer: rt.mapTool},
+		"GET /admin/tools/{name}":          {Answer: rt.getTool},
+		"DELETE /admin/tools/{name}":       {Answer: rt.unmapTool},
+		"POST /admin/tools/{name}/disable": {Answer: rt.disableTool},
+		"POST /admin/tools/{name}/enable":  {Answer: rt.enableTool},
 
-		"GET /admin/toolsets":           rt.listToolsets,
-		"GET /admin/toolsets/{name}":    rt.getToolset,
-		"PUT /admin/toolsets/{name}":    rt.setToolset,
-		"DELETE /admin/toolsets/{name}": rt.removeToolset,
+		"GET /admin/toolsets":           {Answer: rt.listToolsets},
+		"GET /admin/toolsets/{name}":    {Answer: rt.getToolset},
+		"PUT /admin/toolsets/{name}":    {Answer: rt.setToolset},
+		"DELETE /admin/toolsets/{name}": {Answer: rt.removeToolset},
 
-		"GET /admin/keys":         rt.listKeys,
-		"POST /admin/keys":        rt.createKey,
-		"DELETE /admin/keys/{id}": rt.revokeKey,
+		"GET /admin/keys":         {Answer: rt.listKeys},
+		"POST /admin/keys":        {Answer: rt.createKey},
+		"DELETE /admin/keys/{id}": {Answer: rt.revokeKey},
 
-		"POST /admin/console/links": rt.createConsoleLink,
+		"POST /admin/console/links": {Answer: rt.createConsoleLink, For: admin.AdminsAndApprovers},
 
-		"GET /admin/approvals":               rt.listApprovals,
-		"GET /admin/approvals/{id}":          rt.getApproval,
-		"POST /admin/approvals/{id}/approve": rt.decideBy(all.Approve),
-		"POST /admin/approvals/{id}/deny":    rt.decideBy(all.Deny),
+		"GET /admin/approvals":               {Answer: rt.listApprovals, For: admin.AdminsAndApprovers},
+		"GET /admin/approvals/{id}":          {Answer: rt.getApproval, For: admin.AdminsAndApprovers},
+		"POST /admin/approvals/{id}/approve": {Answer: rt.decideBy(all.Approve), For: admin.Approvers},
+		"POST /admin/approvals/{id}/deny":    {Answer: rt.decideBy(all.Deny), For: admin.Approvers},
 
-		"GET /admin/calls":            rt.listCalls,
-		"GET /admin/calls/{trace_id}": rt.getCall,
-		"GET /admin/events":           rt.listEvents,
-		"GET /admin/manifest":         rt.manifest,
+		"GET /admin/calls":            {Answer: rt.listCalls},
+		"GET /admin/calls/{trace_id}": {Answer: rt.getCall},
+		"GET /admin/events":           {Answer: rt.listEvents},
+		"GET /admin/manifest":         {Answer: rt.manifest},
 	}
 }
