@@ -5,6 +5,7 @@ import (
 	"toolgate/internal/call/audit"
 	"toolgate/internal/call/gateway"
 	"toolgate/internal/call/result"
+	"toolgate/internal/contract"
 	"toolgate/internal/entry/admin/actions"
 	"toolgate/internal/entry/console/fieldpicker"
 	"toolgate/internal/entry/console/words"
@@ -30,35 +31,47 @@ const maxRemarks = 10
 
 func (v *benchView) describe(outcome *gateway.Outcome, arguments *jsontree.Value) *trialResult {
 	described := &trialResult{Record: outcome.Record, Text: indented(outcome.TrialText()), Success: outcome.Result}
-	if outcome.Result != nil && outcome.Result.MediaType != "" {
-		described.Text = describeItem(result.Item{Data: outcome.Result.Data, MediaType: outcome.Result.MediaType})
-	}
 	if outcome.Result != nil {
-		for _, item := range outcome.Result.Others {
-			described.Text += "\n\n" + describeItem(item)
-		}
+		described.addItems(outcome.Result)
+		described.NextPage = v.nextPage(arguments, outcome.Result.NextPage)
 	}
-
-	if outcome.Result != nil && outcome.Result.NextPage.Is(jsontree.Object) {
-		next := arguments.Copy()
-		for name, value := range outcome.Result.NextPage.Members() {
-			next.Set(name, value)
-		}
-		described.NextPage = v.resend(next)
-	}
-
 	if outcome.Exchange != nil {
-		suggestion := actions.Suggest(outcome.Exchange)
-		present := &v.contract.Operation.Result
-		if suggestion.Rules != nil {
-			described.Picker = fieldpicker.New(present, suggestion.Rules, suggestion.Leaves)
-		}
-		// The remarks are about the suggestion, which the picker takes up only for a contract without fields.
-		if len(present.Fields) == 0 {
-			described.Remarks = suggestion.Remarks[:min(len(suggestion.Remarks), maxRemarks)]
-		}
+		described.addSuggestion(actions.Suggest(outcome.Exchange), &v.contract.Operation.Result)
 	}
 	return described
+}
+
+// addItems names bytes that are not text, and adds the further items of an MCP server's result.
+func (t *trialResult) addItems(success *result.Result) {
+	if success.MediaType != "" {
+		t.Text = describeItem(result.Item{Data: success.Data, MediaType: success.MediaType})
+	}
+	for _, item := range success.Others {
+		t.Text += "\n\n" + describeItem(item)
+	}
+}
+
+// nextPage returns the form that sends the arguments with a result's changes to them, or nil if it has none.
+func (v *benchView) nextPage(arguments, changes *jsontree.Value) *resend {
+	if !changes.Is(jsontree.Object) {
+		return nil
+	}
+	next := arguments.Copy()
+	for name, value := range changes.Members() {
+		next.Set(name, value)
+	}
+	return v.resend(next)
+}
+
+// addSuggestion takes the operation's present rules too.
+func (t *trialResult) addSuggestion(suggestion actions.Suggestion, present *contract.Result) {
+	if suggestion.Rules != nil {
+		t.Picker = fieldpicker.New(present, suggestion.Rules, suggestion.Leaves)
+	}
+	// The remarks are about the suggestion, which the picker takes up only for a contract without fields.
+	if len(present.Fields) == 0 {
+		t.Remarks = suggestion.Remarks[:min(len(suggestion.Remarks), maxRemarks)]
+	}
 }
 
 func describeItem(item result.Item) string {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/printable"
 	"toolgate/internal/base/toolerr"
 	"toolgate/internal/contract"
@@ -100,6 +102,16 @@ func indented(text string) string {
 		return text
 	}
 	return string(laidOut)
+}
+
+// exactText writes a part of a document as a service file would have it.
+func exactText(part *jsontree.Value) string {
+	compact := part.String()
+	yaml, err := docfile.YAML(part, nil)
+	if err != nil || isBloated(len(yaml), len(compact)) {
+		return compact
+	}
+	return string(yaml)
 }
 
 // isBloated reports whether a layout takes too many bytes for JSON of a compact size.

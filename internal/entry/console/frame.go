@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -151,6 +152,11 @@ func (r *request) backPath() string {
 		return ""
 	}
 	return r.console.pageBelow("/" + below)
+}
+
+// backToList returns the page of a list that a button was pressed on, with its search.
+func (r *request) backToList(list string) string {
+	return cmp.Or(r.backPath(), r.console.href(list))
 }
 
 // pageBelow turns a path below Path, which anyone may have chosen, into that of a page of the console.

@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"slices"
 
-	"toolgate/internal/authoring/docfile"
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/base/refusal"
 	"toolgate/internal/contract"
@@ -115,14 +114,4 @@ func (v reviewView) Warnings() []contract.Finding {
 // Moves returns what activating would do to the tools' names.
 func (v reviewView) Moves() toolMoves {
 	return toolMoves(v.Plan.Activation)
-}
-
-// exactText writes a part of a document as a service file would have it.
-func exactText(part *jsontree.Value) string {
-	compact := part.String()
-	yaml, err := docfile.YAML(part, nil)
-	if err != nil || isBloated(len(yaml), len(compact)) {
-		return compact
-	}
-	return string(yaml)
 }

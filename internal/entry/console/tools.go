@@ -1,8 +1,6 @@
 package console
 
 import (
-	"cmp"
-
 	"toolgate/internal/state/catalog"
 )
 
@@ -31,11 +29,6 @@ func (c *console) renderTools(r *request, p page) error {
 		Tools: tools.Items,
 		Pager: r.cursorPager(query, len(tools.Items), tools.Next, "tool"),
 	})
-}
-
-// backToList returns the page of a list that a button was pressed on, with its search.
-func (r *request) backToList(list string) string {
-	return cmp.Or(r.backPath(), r.console.href(list))
 }
 
 func (c *console) unmapTool(r *request) error {

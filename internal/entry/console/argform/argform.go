@@ -98,7 +98,8 @@ func newInput(c *contract.Compiled, argument string) Input {
 
 	ownOptions := options(c.Keyword(argument, "enum").Elements())
 	itemOptions := options(schema.Keyword(root, c.Keyword(argument, "items"), "enum").Elements())
-	switch typeName := onlyType(c.Keyword(argument, "type")); {
+	typeName := onlyType(c.Keyword(argument, "type"))
+	switch {
 	case ownOptions != nil:
 		input.Kind = Choice
 		input.Options = ownOptions
