@@ -1,4 +1,4 @@
-// Package cli is the toolgate command. Each file holds one command, or one group of them.
+// Package cli is the toolgate command. A file holds a command or a group of them, or something that several share.
 package cli
 
 import (

@@ -58,7 +58,7 @@ func (k demoKeys) findOrMake(
 
 // hasHeldTool is false for a key that is revoked, and for one that may not write.
 func (k demoKeys) hasHeldTool(ctx context.Context, token string) bool {
-	session, _, err := openSession(ctx, k.url+"/mcp", token)
+	session, _, err := connectAsAssistant(ctx, k.url+"/mcp", token)
 	if err != nil {
 		return false
 	}

@@ -35,9 +35,10 @@ func (c *cli) importCommand() *cobra.Command {
 		Args:  exactArgs(1),
 		RunE: c.run(func(ctx context.Context, args []string) error {
 			endOnSignal()
-			switch err := options.check(); {
-			case err != nil:
+			if err := options.check(); err != nil {
 				return err
+			}
+			switch {
 			case options.mcp.isMCP:
 				return c.importMCP(ctx, args[0], options)
 			case options.onlyList:

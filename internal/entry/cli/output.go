@@ -32,6 +32,13 @@ func (c *cli) sayField(label, value string) {
 	}
 }
 
+// sayNames prints a line with a label and names, unless there are none.
+func (c *cli) sayNames(label string, names []string) {
+	if len(names) > 0 {
+		c.sayf("%s: %s", label, strings.Join(names, ", "))
+	}
+}
+
 // warnf prints one line on standard error, with or without --json.
 func (c *cli) warnf(format string, args ...any) {
 	fmt.Fprintln(c.errOut, printable.Line(fmt.Sprintf(format, args...)))

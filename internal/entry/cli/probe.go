@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	mcpclient "github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/spf13/cobra"
@@ -53,7 +53,7 @@ func (c *cli) probe(ctx context.Context, options probeOptions) error {
 		return err
 	}
 
-	session, instructions, err := openSession(ctx, endpoint, options.token)
+	session, instructions, err := connectAsAssistant(ctx, endpoint, options.token)
 	// The library takes a 404 for a sign of an older transport.
 	if errors.Is(err, transport.ErrLegacySSEServer) && !strings.HasSuffix(endpoint, "/mcp") {
 		return fmt.Errorf("there is no toolset at %s; `toolgate toolsets list` shows those that there are", endpoint)
@@ -78,9 +78,9 @@ func (c *cli) probe(ctx context.Context, options probeOptions) error {
 	return c.probeCall(ctx, session, options.tool, arguments)
 }
 
-// openSession connects as an assistant would, and also returns the instructions that it is given.
-func openSession(ctx context.Context, endpoint, token string) (*mcpclient.Client, string, error) {
-	session, err := mcpclient.NewStreamableHttpClient(endpoint,
+// connectAsAssistant also returns the instructions that an assistant is given.
+func connectAsAssistant(ctx context.Context, endpoint, token string) (*client.Client, string, error) {
+	session, err := client.NewStreamableHttpClient(endpoint,
 		transport.WithHTTPBasicClient(httpClient),
 		transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + token}),
 	)
@@ -109,7 +109,7 @@ func (c *cli) printTools(tools []mcp.Tool) error {
 	})
 }
 
-func (c *cli) probeCall(ctx context.Context, session *mcpclient.Client, tool string, arguments *jsontree.Value) error {
+func (c *cli) probeCall(ctx context.Context, session *client.Client, tool string, arguments *jsontree.Value) error {
 	var call mcp.CallToolRequest
 	call.Params.Name = tool
 	call.Params.Arguments = json.RawMessage(arguments.String())

@@ -110,10 +110,3 @@ func (c *cli) sayActivation(a *wire.Activation) {
 	c.sayNames("Removed", a.Unmapped)
 	c.sayNames("Still disabled", a.Disabled)
 }
-
-// sayNames prints a line with a label and names, unless there are none.
-func (c *cli) sayNames(label string, names []string) {
-	if len(names) > 0 {
-		c.sayf("%s: %s", label, strings.Join(names, ", "))
-	}
-}
