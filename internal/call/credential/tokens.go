@@ -76,7 +76,7 @@ func tokenFailure(err error) *TokenError {
 	return &TokenError{Cause: egress.Cause{Text: text, Transient: isTransient(status)}}
 }
 
-// unusable is a failure that trying again will not mend.
+// unusable is a failure that trying again will not fix.
 func unusable(why string) *TokenError {
 	return &TokenError{Cause: egress.Cause{Text: why}}
 }

@@ -56,7 +56,8 @@ func wordsOf(text string) []string {
 		if next == current {
 			continue
 		}
-		switch run := text[start:at]; {
+		run := text[start:at]
+		switch {
 		case current == unspacedLetter:
 			words = appendPairs(words, run)
 		case current != separator && len(run) <= maxWordBytes:

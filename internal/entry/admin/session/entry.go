@@ -67,7 +67,7 @@ type found struct {
 	item   store.Item
 }
 
-// find returns nil for a token whose entry is absent, expired or damaged. To sign in again mends each of those.
+// find returns nil for a token whose entry is absent, expired or damaged. Signing in again fixes each of those.
 func (s *Sessions) find(ctx context.Context, k kind, token string) (*found, error) {
 	if token == "" {
 		return nil, nil
