@@ -102,7 +102,7 @@ func (c *cli) printApproval(held *wire.Approval) error {
 	c.sayField("email", printable.Visible(held.Email))
 	c.sayField("tenant", printable.Visible(held.Tenant))
 	c.sayField("tool", held.Tool)
-	c.sayField("version", held.Ref.String())
+	c.sayField("version", held.Service+"@"+held.Version)
 	for name, value := range held.Arguments.Members() {
 		sayValue("argument", name, value)
 	}
