@@ -20,6 +20,9 @@ var transport = &http.Transport{MaxIdleConnsPerHost: 32}
 type client struct {
 	url string
 
+	// endpoint is the path of MCP.
+	endpoint string
+
 	// token is the bearer token, or "" for a gateway that needs none.
 	token string
 
@@ -28,9 +31,10 @@ type client struct {
 
 func newClient(url, token string) *client {
 	return &client{
-		url:   url,
-		token: token,
-		http:  &http.Client{Transport: transport, Timeout: time.Minute},
+		url:      url,
+		endpoint: "/mcp",
+		token:    token,
+		http:     &http.Client{Transport: transport, Timeout: time.Minute},
 	}
 }
 
@@ -77,7 +81,7 @@ type rpcResult struct {
 func (c *client) rpc(method, params string) (rpcResult, float64, error) {
 	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)
 	var reply struct{ Result rpcResult }
-	took, err := send(c, http.MethodPost, "/mcp", message, &reply)
+	took, err := send(c, http.MethodPost, c.endpoint, message, &reply)
 	return reply.Result, took, err
 }
 
@@ -108,7 +112,7 @@ func (c *client) call() (float64, error) {
 	return took, nil
 }
 
-// holds reports whether a call's result is the task.
+// holds reports whether a call's result is the task. A note in it shows that `fields` was not applied.
 func (r rpcResult) holds(want task) bool {
 	if len(r.Content) == 0 {
 		return false
@@ -120,25 +124,31 @@ func (r rpcResult) holds(want task) bool {
 
 // list times the reading of every page of the tool list, which must have wantTools tools.
 func (c *client) list(wantTools int) (float64, error) {
+	names, took, err := c.listNames()
+	if err == nil && len(names) != wantTools {
+		return 0, fmt.Errorf("the list is off by %d tools", wantTools-len(names))
+	}
+	return took, err
+}
+
+// listNames returns the names on every page of the tool list, and the time that those took.
+func (c *client) listNames() ([]string, float64, error) {
+	var names []string
 	total := 0.0
-	tools := 0
 	params := "{}"
 	for {
 		page, took, err := c.rpc("tools/list", params)
 		if err != nil {
-			return 0, err
+			return nil, 0, err
 		}
 		total += took
-		tools += len(page.Tools)
+		for _, tool := range page.Tools {
+			names = append(names, tool.Name)
+		}
 
 		if page.NextCursor == "" {
-			break
+			return names, total, nil
 		}
 		params = fmt.Sprintf(`{"cursor":%q}`, page.NextCursor)
 	}
-
-	if tools != wantTools {
-		return 0, fmt.Errorf("the list is off by %d tools", wantTools-tools)
-	}
-	return total, nil
 }

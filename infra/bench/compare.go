@@ -5,78 +5,85 @@ import (
 	"os"
 )
 
-// figure is one thing that is measured of both gateways, and a row of the table.
-type figure struct {
-	name string
+// figure is one thing that is measured of both gateways.
+type figure string
 
-	// target is the most that Toolgate's value may be as a part of Toolbox's, at 1,000 tools.
-	target float64
+const (
+	cpuPerCall figure = "CPU a call, 16 callers, ms"
+	latency    figure = "p50 latency, one caller, ms"
+	listTime   figure = "tools/list, ms"
+	startTime  figure = "Start to first call, ms"
+	memory     figure = "Memory after the first call, MiB"
+)
+
+var figures = []figure{cpuPerCall, latency, listTime, startTime, memory}
+
+// comparison is the gateways that have the same number of tools.
+type comparison struct {
+	toolgate     *subject
+	everythingOn *subject
+	toolbox      *subject
+	// targets holds the most that Toolgate's figures may be, as parts of Toolbox's.
+	targets map[figure]float64
 }
 
 var (
-	cpuPerCall = figure{name: "CPU a call, 16 callers, ms", target: 0.75}
-	latency    = figure{name: "p50 latency, one caller, ms", target: 1}
-	listTime   = figure{name: "tools/list, ms", target: 0.5}
-	startTime  = figure{name: "Start to first call, ms", target: 0.05}
-	memory     = figure{name: "Memory after the first call, MiB", target: 0.2}
+	targetsAt10   = map[figure]float64{cpuPerCall: 0.6, latency: 0.9}
+	targetsAt1000 = map[figure]float64{cpuPerCall: 0.6, latency: 0.9, listTime: 0.3, startTime: 0.02, memory: 0.15}
 )
 
-// comparison holds the subjects, which are the columns of the table. Each is named for its gateway
-// and its number of tools.
-type comparison struct {
-	toolgate10    *subject
-	toolbox10     *subject
-	toolgate1000  *subject
-	toolbox1000   *subject
-	toolgate10000 *subject
-}
-
-// compareWithToolbox measures `toolgate serve` and MCP Toolbox on the same work, and prints a table.
+// compareWithToolbox measures `toolgate serve` and MCP Toolbox on the same work, and prints the tables.
 func (b *bench) compareWithToolbox() error {
-	c, err := b.newComparison()
+	few, err := b.newComparison(10, targetsAt10)
+	if err != nil {
+		return err
+	}
+	many, err := b.newComparison(1000, targetsAt1000)
+	if err != nil {
+		return err
+	}
+	most, err := b.toolgate(workload{tools: 10_000})
 	if err != nil {
 		return err
 	}
 
-	subjects := []*subject{c.toolgate10, c.toolbox10, c.toolgate1000, c.toolbox1000, c.toolgate10000}
-	if err := b.measureInTurns(subjects); err != nil {
+	err = b.measureInTurns(
+		few.toolgate, few.toolbox, few.everythingOn,
+		many.toolgate, many.toolbox, many.everythingOn,
+		most,
+	)
+	if err != nil {
 		return err
 	}
 
-	c.printTable()
+	few.printTable()
+	many.printTable()
+	printHeading("With 10,000 tools", "Toolgate")
+	for _, f := range figures {
+		fmt.Printf("| %s | %.3g |\n", f, median(most.samples[f]))
+	}
 	return nil
 }
 
-func (b *bench) newComparison() (*comparison, error) {
-	var c comparison
-	var err error
-
-	c.toolgate10, err = b.toolgate(10)
+func (b *bench) newComparison(tools int, targets map[figure]float64) (*comparison, error) {
+	toolgate, err := b.toolgate(workload{tools: tools})
 	if err != nil {
 		return nil, err
 	}
-	c.toolbox10, err = b.toolbox(10)
+	everythingOn, err := b.toolgate(workload{tools: tools, everythingOn: true})
 	if err != nil {
 		return nil, err
 	}
-	c.toolgate1000, err = b.toolgate(1000)
+	toolbox, err := b.toolbox(tools)
 	if err != nil {
 		return nil, err
 	}
-	c.toolbox1000, err = b.toolbox(1000)
-	if err != nil {
-		return nil, err
-	}
-	c.toolgate10000, err = b.toolgate(10_000)
-	if err != nil {
-		return nil, err
-	}
-	return &c, nil
+	return &comparison{toolgate: toolgate, everythingOn: everythingOn, toolbox: toolbox, targets: targets}, nil
 }
 
 // measureInTurns lets the subjects take turns in short bursts, so that a busy moment of the machine
 // falls on all alike.
-func (b *bench) measureInTurns(subjects []*subject) error {
+func (b *bench) measureInTurns(subjects ...*subject) error {
 	log, err := os.Create(b.path("gateway.log"))
 	if err != nil {
 		return err
@@ -106,20 +113,20 @@ func (b *bench) measureInTurns(subjects []*subject) error {
 }
 
 func (c *comparison) printTable() {
-	fmt.Println()
-	fmt.Println("| | Toolgate, 10 | Toolbox, 10 | Toolgate, 1,000 | Toolbox, 1,000 " +
-		"| Ratio at 1,000 | Target | Toolgate, 10,000 | 10,000 over 10 |")
-	fmt.Println("|---|---|---|---|---|---|---|---|---|")
-
-	for _, f := range []figure{cpuPerCall, latency, listTime, startTime, memory} {
-		toolgate10 := median(c.toolgate10.samples[f])
-		toolbox10 := median(c.toolbox10.samples[f])
-		toolgate1000 := median(c.toolgate1000.samples[f])
-		toolbox1000 := median(c.toolbox1000.samples[f])
-		toolgate10000 := median(c.toolgate10000.samples[f])
-
-		fmt.Printf("| %s | %.3g | %.3g | %.3g | %.4g | %.3f | %g | %.3g | %.2f |\n",
-			f.name, toolgate10, toolbox10, toolgate1000, toolbox1000,
-			toolgate1000/toolbox1000, f.target, toolgate10000, toolgate10000/toolgate10)
+	printHeading(fmt.Sprintf("With %d tools", c.toolgate.tools), "Toolgate", "Toolbox", "Ratio", "Target")
+	printRow := func(name string, of *subject, f figure, target float64) {
+		ours := median(of.samples[f])
+		theirs := median(c.toolbox.samples[f])
+		wanted := ""
+		if target != 0 {
+			wanted = fmt.Sprint(target)
+		}
+		fmt.Printf("| %s | %.3g | %.4g | %.3f | %s |\n", name, ours, theirs, ours/theirs, wanted)
 	}
+
+	for _, f := range figures {
+		printRow(string(f), c.toolgate, f, c.targets[f])
+	}
+	printRow("CPU a call, with everything on in Toolgate", c.everythingOn, cpuPerCall, 1)
+	printRow("p50 latency, with everything on in Toolgate", c.everythingOn, latency, 0)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"time"
@@ -56,29 +55,25 @@ func (b *bench) measureLambda() error {
 
 // publishInto stores the function's tools in its tables, and returns the token of a key for them.
 func (b *bench) publishInto(catalog, calls store.Table) (string, error) {
-	server := httptest.NewServer(adminHandler(catalog, calls))
+	server := httptest.NewServer(newInstance(catalog, calls).Admin())
 	defer server.Close()
 
 	// Moto copies a table for each step of a transaction, so publishing takes it minutes.
 	c := newClient(server.URL, rootToken)
 	c.http.Timeout = 15 * time.Minute
-	return c.publish(b.upstream, lambdaTools)
+	return c.publish(b.upstream, workload{tools: lambdaTools})
 }
 
-// adminHandler returns an admin API in this process, which takes rootToken.
-func adminHandler(catalog, calls store.Table) http.Handler {
-	settings := &app.Settings{AdminTokenHash: identity.Hash(rootToken)}
-	backends := app.Backends{Catalog: catalog, Calls: calls, Log: slog.Default()}
-	return server.New(settings, backends).Admin()
+// newInstance returns a gateway in this process, which takes rootToken.
+func newInstance(catalog, calls store.Table) *server.Server {
+	settings := &app.Settings{AdminTokenHash: identity.Hash(rootToken), Retention: time.Hour}
+	backends := app.Backends{Catalog: catalog, Calls: calls, Log: slog.New(slog.DiscardHandler)}
+	return server.New(settings, backends)
 }
 
 // printStarts compares the size and the cold start of the mcp function with those of an empty one.
 func (b *bench) printStarts(env []string) error {
-	const bytesPerMiB = 1 << 20
-
-	fmt.Println()
-	fmt.Println("| Function | Binary, MiB | Start to first reply, ms |")
-	fmt.Println("|---|---|---|")
+	printHeading("Function", "Binary, MiB", "Start to first reply, ms")
 
 	for _, name := range []string{"empty", "mcp"} {
 		binary, err := os.Stat(b.path(name))
@@ -136,9 +131,8 @@ func (b *bench) printRequestCosts(env []string, token string, proxy *rig.DynamoP
 		{name: "Warm list", times: 50, request: list},
 	}
 
-	fmt.Println()
-	fmt.Println("| Request | ms, with moto | DynamoDB requests | Read units | Write units | Peak memory so far, MiB |")
-	fmt.Println("|---|---|---|---|---|---|")
+	printHeading("Request", "ms, with moto", "DynamoDB requests", "Read units", "Write units",
+		"Peak memory so far, MiB")
 
 	for _, step := range steps {
 		took, err := repeat(step.times, step.request)

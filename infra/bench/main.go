@@ -1,5 +1,6 @@
 // Command bench prints the figures in docs/performance.md, as Markdown tables. It measures
-// `toolgate serve` beside Google's MCP Toolbox, and the mcp function under the Lambda emulator.
+// `toolgate serve` beside Google's MCP Toolbox, what changes and limits cost, and the mcp function under the
+// Lambda emulator.
 //
 // It checks every reply, so that a fast wrong answer cannot count. It runs on Linux and uses
 // loopback only.
@@ -13,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"toolgate/internal/rig"
 )
@@ -32,9 +34,22 @@ type bench struct {
 	passes int
 }
 
+// part is some tables that can be measured alone.
+type part struct {
+	name    string
+	measure func(*bench) error
+}
+
+var parts = []part{
+	{name: "serve", measure: (*bench).compareWithToolbox},
+	{name: "catalog", measure: (*bench).measureCatalog},
+	{name: "limits", measure: (*bench).measureLimits},
+	{name: "lambda", measure: (*bench).measureLambda},
+}
+
 func main() {
 	passes := flag.Int("passes", 11, "how often each figure is measured; the median is printed")
-	only := flag.String("only", "", "serve or lambda; default both")
+	only := flag.String("only", "", "serve, catalog, limits or lambda; default all")
 	flag.Parse()
 
 	if err := run(*passes, *only); err != nil {
@@ -43,6 +58,13 @@ func main() {
 }
 
 func run(passes int, only string) error {
+	isPart := slices.ContainsFunc(parts, func(p part) bool {
+		return p.name == only
+	})
+	if only != "" && !isPart {
+		return fmt.Errorf("-only %q names no part; see -help", only)
+	}
+
 	dir, err := os.MkdirTemp("", "toolgate-bench")
 	if err != nil {
 		return err
@@ -58,13 +80,13 @@ func run(passes int, only string) error {
 	b := &bench{dir: dir, upstream: upstream.URL, passes: passes}
 	fmt.Printf("%s, %s, %d cores; medians of %d passes\n", runtime.Version(), runtime.GOARCH, runtime.NumCPU(), passes)
 
-	if only != "lambda" {
-		if err := b.compareWithToolbox(); err != nil {
+	for _, part := range parts {
+		if only != "" && only != part.name {
+			continue
+		}
+		if err := part.measure(b); err != nil {
 			return err
 		}
-	}
-	if only != "serve" {
-		return b.measureLambda()
 	}
 	return nil
 }

@@ -1,13 +1,19 @@
 package main
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"toolgate/internal/rig"
 )
 
 // Every time in this program is a float64 of milliseconds, and every size one of MiB.
+
+const bytesPerMiB = 1 << 20
 
 // measurement does something once, and returns the time that it took.
 type measurement func() (float64, error)
@@ -23,6 +29,15 @@ func repeat(n int, measure measurement) (float64, error) {
 		values[i] = value
 	}
 	return median(values), nil
+}
+
+// atOnce runs some work n times at the same time.
+func atOnce(n int, work func() error) error {
+	var running errgroup.Group
+	for range n {
+		running.Go(work)
+	}
+	return running.Wait()
 }
 
 // median returns the middle value, or the higher of the two in the middle.
@@ -43,4 +58,14 @@ func residentMiB(pid int) float64 {
 // peakMiB returns the most memory that a process has held.
 func peakMiB(pid int) float64 {
 	return rig.Status(pid, "VmHWM") / 1024
+}
+
+// writtenKiB returns all that a process has written so far, to files and to sockets.
+func writtenKiB(pid int) float64 {
+	return rig.IO(pid, "wchar") / 1024
+}
+
+// printHeading starts a Markdown table.
+func printHeading(columns ...string) {
+	fmt.Printf("\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
 }

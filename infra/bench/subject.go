@@ -1,12 +1,10 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
-	"sync"
 	"syscall"
 	"time"
 
@@ -23,7 +21,10 @@ const (
 
 // subject is a gateway with a number of tools, and what has been measured of it.
 type subject struct {
-	tools int
+	workload
+
+	// data is the folder of a Toolgate's store.
+	data string
 
 	// token is that of a key for the tools, or "" if the gateway needs none.
 	token string
@@ -39,9 +40,12 @@ type subject struct {
 }
 
 // toolgate returns `toolgate serve` as a subject. It runs once now, to have its tools published.
-func (b *bench) toolgate(tools int) (*subject, error) {
+func (b *bench) toolgate(w workload) (*subject, error) {
 	env := []string{"HOME=" + b.dir, "TOOLGATE_ADMIN_TOKEN=" + rootToken}
-	data := b.path(fmt.Sprint("data", tools))
+	data, err := os.MkdirTemp(b.dir, "data")
+	if err != nil {
+		return nil, err
+	}
 	start := func(addr string, log io.Writer) (*rig.Process, error) {
 		return rig.Start(addr, env, log, b.path("toolgate"), "serve", "--addr", addr, "--data", data)
 	}
@@ -52,11 +56,11 @@ func (b *bench) toolgate(tools int) (*subject, error) {
 	}
 	defer server.Signal(syscall.SIGTERM)
 
-	token, err := newClient(server.URL, rootToken).publish(b.upstream, tools)
+	token, err := newClient(server.URL, rootToken).publish(b.upstream, w)
 	if err != nil {
 		return nil, err
 	}
-	return &subject{tools: tools, token: token, start: start, samples: map[figure][]float64{}}, nil
+	return &subject{workload: w, data: data, token: token, start: start, samples: map[figure][]float64{}}, nil
 }
 
 // toolbox returns MCP Toolbox as a subject, with its tools in a configuration file.
@@ -75,7 +79,14 @@ func (b *bench) toolbox(tools int) (*subject, error) {
 			"--config", config, "--address", host, "--port", port,
 			"--disable-version-check", "--disable-reload", "--log-level", "WARN")
 	}
-	return &subject{tools: tools, start: start, samples: map[figure][]float64{}}, nil
+	return &subject{workload: workload{tools: tools}, start: start, samples: map[figure][]float64{}}, nil
+}
+
+// client returns one for the running gateway.
+func (s *subject) client() *client {
+	c := newClient(s.process.URL, s.token)
+	c.endpoint = s.endpoint()
+	return c
 }
 
 func (s *subject) addSample(f figure, value float64) {
@@ -103,7 +114,7 @@ func (s *subject) measureStart(log io.Writer) error {
 	}
 	s.process = process
 
-	c := newClient(process.URL, s.token)
+	c := s.client()
 	if err := c.initialize(); err != nil {
 		return err
 	}
@@ -118,7 +129,7 @@ func (s *subject) measureStart(log io.Writer) error {
 
 // measureLoad samples the latency, the CPU time and the list time of the running gateway.
 func (s *subject) measureLoad() error {
-	c := newClient(s.process.URL, s.token)
+	c := s.client()
 
 	callTook, err := repeat(latencyCalls, c.call)
 	if err != nil {
@@ -126,11 +137,16 @@ func (s *subject) measureLoad() error {
 	}
 	s.addSample(latency, callTook)
 
-	cpu, err := s.cpuUnderLoad(c)
+	cpu, err := s.cpuOf(func() error {
+		return atOnce(callers, func() error {
+			_, err := repeat(callsPerCaller, c.call)
+			return err
+		})
+	})
 	if err != nil {
 		return err
 	}
-	s.addSample(cpuPerCall, cpu)
+	s.addSample(cpuPerCall, cpu/(callers*callsPerCaller))
 
 	listTook, err := repeat(lists, func() (float64, error) {
 		return c.list(s.tools)
@@ -142,28 +158,15 @@ func (s *subject) measureLoad() error {
 	return nil
 }
 
-// cpuUnderLoad returns the gateway's CPU time for one call, while many callers keep it busy.
-func (s *subject) cpuUnderLoad(c *client) (float64, error) {
+// cpuOf returns the CPU time that the gateway uses during some work.
+func (s *subject) cpuOf(work func() error) (float64, error) {
 	before, err := rig.CPUMilliseconds(s.process.PID)
 	if err != nil {
 		return 0, err
 	}
-
-	errs := make([]error, callers)
-	var calling sync.WaitGroup
-	for i := range callers {
-		calling.Go(func() {
-			_, errs[i] = repeat(callsPerCaller, c.call)
-		})
-	}
-	calling.Wait()
-	if err := errors.Join(errs...); err != nil {
+	if err := work(); err != nil {
 		return 0, err
 	}
-
 	after, err := rig.CPUMilliseconds(s.process.PID)
-	if err != nil {
-		return 0, err
-	}
-	return (after - before) / (callers * callsPerCaller), nil
+	return after - before, err
 }

@@ -10,6 +10,24 @@ import (
 // Both gateways get the same tools, each in its own format. Tool number N fetches a task of group N:
 // it has three checked arguments, and gets about 1 KB of JSON back.
 
+// workload is the tools that a Toolgate gets.
+type workload struct {
+	tools int
+	// everythingOn gives each tool a rule, `fields` and a signed identity, and serves it in a toolset.
+	everythingOn bool
+}
+
+// toolset has every tool of a workload with everything on.
+const toolset = "bench"
+
+// endpoint returns the path at which the tools are called.
+func (w workload) endpoint() string {
+	if w.everythingOn {
+		return "/mcp/" + toolset
+	}
+	return "/mcp"
+}
+
 // measuredTool is the one that is called. The others only make the catalog large.
 const measuredTool = "get_g00005"
 
@@ -20,6 +38,8 @@ type task struct {
 	Priority    int    `json:"priority"`
 	Done        bool   `json:"done"`
 	Description string `json:"description"`
+	// Note is sent only to a gateway that has everything on, whose `fields` must drop it.
+	Note string `json:"note,omitempty"`
 }
 
 var taskDescription = strings.Repeat("Review the quarterly report and send notes to the team. ", 16)
@@ -36,6 +56,17 @@ func taskService() http.Handler {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(taskFor(r.PathValue("id")))
 	})
+	mux.HandleFunc("GET /signed/{group}/tasks/{id}", func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.Header.Get("Authorization"), "Bearer ey") {
+			http.Error(w, "no signed identity", http.StatusUnauthorized)
+			return
+		}
+		withNote := taskFor(r.PathValue("id"))
+		withNote.Note = "Not for the model."
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(withNote)
+	})
+	mux.HandleFunc("GET /large", serveLargestReply)
 	return mux
 }
 
@@ -43,22 +74,32 @@ func purpose(group int) string {
 	return fmt.Sprintf("Fetch one task from group %d by its id, with its owner, status and description.", group)
 }
 
-// toolgateOperation describes one tool to Toolgate, given its group and its purpose.
-const toolgateOperation = `{
+// toolgateOperation describes one tool to Toolgate, given its group, its purpose and any more members.
+const toolgateOperation = `{%[3]s
 "id":"g%05[1]d","tool":"get_g%05[1]d","purpose":%[2]q,"method":"GET","path":"/g%[1]d/tasks/{id}",
 "input_schema":{"type":"object","required":["id"],"additionalProperties":false,"properties":{
 "id":{"type":"string","description":"The task's id.","pattern":"^t[0-9]+$"},
 "view":{"type":"string","description":"How much detail to return.","enum":["summary","full"]},
 "limit":{"type":"integer","description":"Most comments to return.","minimum":1,"maximum":100}}}}`
 
+// guards is the members that an operation has with everything on.
+const guards = `"rules":[{"argument":"limit","schema":{"maximum":50},"message":"At most 50 comments."}],
+"result":{"fields":["/id","/title","/priority","/done","/description"]},`
+
 // serviceDocument describes the tools from first up to but not including end, as one service.
-func serviceDocument(name, upstream string, first, end int) string {
+func (w workload) serviceDocument(name, upstream string, first, end int) string {
+	reach := fmt.Sprintf(`"base_url":%q`, upstream)
+	members := ""
+	if w.everythingOn {
+		reach = fmt.Sprintf(`"base_url":%q,"auth":{"type":"identity"}`, upstream+"/signed")
+		members = guards
+	}
+
 	var operations []string
 	for group := first; group < end; group++ {
-		operations = append(operations, fmt.Sprintf(toolgateOperation, group, purpose(group)))
+		operations = append(operations, fmt.Sprintf(toolgateOperation, group, purpose(group), members))
 	}
-	return fmt.Sprintf(`{"service":%q,"version":"1","base_url":%q,"operations":[%s]}`,
-		name, upstream, strings.Join(operations, ","))
+	return fmt.Sprintf(`{"service":%q,"version":"1",%s,"operations":[%s]}`, name, reach, strings.Join(operations, ","))
 }
 
 // toolboxSource describes the upstream to Toolbox, given its URL.

@@ -113,7 +113,16 @@ func (p *Process) Children() []int {
 // Status returns a number from Linux's /proc/PID/status, such as VmRSS in KiB. It returns 0 if the
 // process, the field or /proc is not there.
 func Status(pid int, field string) float64 {
-	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return procNumber(pid, "status", field)
+}
+
+// IO is Status for /proc/PID/io, which has wchar for the bytes written.
+func IO(pid int, field string) float64 {
+	return procNumber(pid, "io", field)
+}
+
+func procNumber(pid int, file, field string) float64 {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
 	_, afterName, _ := strings.Cut(string(data), "\n"+field+":")
 
 	var number float64
