@@ -94,17 +94,22 @@ func (b *bench) measureInTurns(subjects ...*subject) error {
 	}
 
 	// Starts come first, while each store holds its tools and hardly any records of calls.
-	for range b.passes {
-		for _, s := range subjects {
-			if err := s.measureStart(log); err != nil {
-				return err
-			}
-		}
+	err = takeTurns(subjects, b.passes, func(s *subject) error {
+		return s.measureStart(log)
+	})
+	if err != nil {
+		return err
 	}
+	if err := takeTurns(subjects, b.passes, (*subject).measureLoad); err != nil {
+		return err
+	}
+	return takeTurns(subjects, b.passes*latencyTurnsPerPass, (*subject).measureLatency)
+}
 
-	for range b.passes {
+func takeTurns(subjects []*subject, turns int, measure func(*subject) error) error {
+	for range turns {
 		for _, s := range subjects {
-			if err := s.measureLoad(); err != nil {
+			if err := measure(s); err != nil {
 				return err
 			}
 		}

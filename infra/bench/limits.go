@@ -72,12 +72,8 @@ func (b *bench) printAfterExpiry() error {
 		subjects = append(subjects, s)
 	}
 
-	for range b.passes {
-		for _, s := range subjects {
-			if err := s.measureAlone(); err != nil {
-				return err
-			}
-		}
+	if err := takeTurns(subjects, b.passes, (*subject).measureAlone); err != nil {
+		return err
 	}
 
 	printHeading("The embedded store", string(cpuAlone), string(writtenAlone))

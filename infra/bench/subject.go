@@ -13,10 +13,15 @@ import (
 
 // In one turn under load, a subject gets this much work.
 const (
-	latencyCalls   = 400
 	callers        = 16
 	callsPerCaller = 150
 	lists          = 5
+)
+
+// The time of a call drifts within a second, so it is measured in more and shorter turns than the rest.
+const (
+	latencyTurnsPerPass = 10
+	latencyCalls        = 100
 )
 
 // subject is a gateway with a number of tools, and what has been measured of it.
@@ -127,15 +132,16 @@ func (s *subject) measureStart(log io.Writer) error {
 	return nil
 }
 
-// measureLoad samples the latency, the CPU time and the list time of the running gateway.
+// measureLatency samples the time of a call to the running gateway.
+func (s *subject) measureLatency() error {
+	took, err := repeat(latencyCalls, s.client().call)
+	s.addSample(latency, took)
+	return err
+}
+
+// measureLoad samples the CPU time and the list time of the running gateway.
 func (s *subject) measureLoad() error {
 	c := s.client()
-
-	callTook, err := repeat(latencyCalls, c.call)
-	if err != nil {
-		return err
-	}
-	s.addSample(latency, callTook)
 
 	cpu, err := s.cpuOf(func() error {
 		return atOnce(callers, func() error {

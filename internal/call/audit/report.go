@@ -56,7 +56,13 @@ func (r *Reporter) Report(ctx context.Context, record *Record) {
 	if r.Function != "" {
 		attrs = append(attrs, r.metrics(record)...)
 	}
-	r.Log.LogAttrs(ctx, level, "call", attrs...)
+
+	// This is LogAttrs without its walk up the stack, whose result no line shows.
+	if r.Log.Enabled(ctx, level) {
+		line := slog.NewRecord(time.Now(), level, "call", 0)
+		line.AddAttrs(attrs...)
+		_ = r.Log.Handler().Handle(ctx, line) // A log that fails has nowhere to say so.
+	}
 }
 
 // These tell CloudWatch which members of a line are metrics. The alarms in template.yaml use these

@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -101,26 +102,39 @@ func ReadBody(resp *http.Response) ([]byte, error) {
 		return nil, ErrTooLarge
 	}
 	if resp.ContentLength >= 0 {
-		return readKnownLength(resp)
+		body, err := setAside(resp, resp.ContentLength)
+		if err == nil {
+			_, err = io.ReadFull(resp.Body, body)
+		}
+		return body, err
 	}
 
 	// The length is not known, as with a chunked or a compressed reply.
-	body, err := io.ReadAll(io.LimitReader(resp.Body, contract.MaxReplyBytes+1))
-	if len(body) > contract.MaxReplyBytes {
+	start, err := io.ReadAll(io.LimitReader(resp.Body, MaxSmallReplyBytes+1))
+	if err != nil || len(start) <= MaxSmallReplyBytes {
+		return start, err
+	}
+
+	// A buffer that grew step by step would be held twice at the end.
+	room, err := setAside(resp, contract.MaxReplyBytes+1+bytes.MinRead)
+	if err != nil {
+		return nil, err
+	}
+	body := bytes.NewBuffer(append(room[:0], start...))
+	_, err = body.ReadFrom(io.LimitReader(resp.Body, int64(contract.MaxReplyBytes+1-len(start))))
+	if body.Len() > contract.MaxReplyBytes {
 		return nil, ErrTooLarge
 	}
-	return body, err
+	return body.Bytes(), err
 }
 
-// readKnownLength sets the memory aside at once, and so must have its turn first.
-func readKnownLength(resp *http.Response) ([]byte, error) {
+// setAside returns memory for a reply. If that is much, it first waits for the reply's turn.
+func setAside(resp *http.Response, size int64) ([]byte, error) {
 	inTurn, hasTurn := resp.Body.(*bodyInTurn)
-	if hasTurn && resp.ContentLength > MaxSmallReplyBytes {
+	if hasTurn && size > MaxSmallReplyBytes {
 		if err := inTurn.turn.take(inTurn.request); err != nil {
 			return nil, err
 		}
 	}
-	body := make([]byte, resp.ContentLength)
-	_, err := io.ReadFull(resp.Body, body)
-	return body, err
+	return make([]byte, size), nil
 }

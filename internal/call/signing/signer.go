@@ -2,6 +2,8 @@ package signing
 
 import (
 	"context"
+	"io/fs"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +27,7 @@ type Signer struct {
 
 	loaded  atomic.Pointer[loadedKeys]
 	failure atomic.Pointer[readFailure]
+	file    atomic.Pointer[readFile]
 }
 
 // loadedKeys is what was made of the stored text.
@@ -32,6 +35,12 @@ type loadedKeys struct {
 	text   string
 	keys   *Keys
 	signer jose.Signer
+}
+
+// readFile is the data folder's file as it was last read.
+type readFile struct {
+	info fs.FileInfo
+	text string
 }
 
 type readFailure struct {
@@ -89,7 +98,27 @@ func (s *Signer) load(ctx context.Context) (*loadedKeys, error) {
 func (s *Signer) read(ctx context.Context) (string, error) {
 	text, err := s.readSecret(ctx)
 	if secrets.IsMissing(err) && s.DataDir != "" {
-		return DataFolder(s.DataDir).Read(ctx)
+		return s.readDataFolder(ctx)
+	}
+	return text, err
+}
+
+// readDataFolder looks at the file each time, but reads it only if it has changed.
+func (s *Signer) readDataFolder(ctx context.Context) (string, error) {
+	folder := DataFolder(s.DataDir)
+	info, err := os.Stat(folder.path())
+	if err != nil {
+		return folder.Read(ctx) // This words the failure.
+	}
+	last := s.file.Load()
+	if last != nil && os.SameFile(last.info, info) && last.info.ModTime().Equal(info.ModTime()) {
+		return last.text, nil
+	}
+
+	text, err := folder.Read(ctx)
+	// A file's time is coarse, so one that has just been written could change again and keep it.
+	if err == nil && time.Since(info.ModTime()) > 2*time.Second {
+		s.file.Store(&readFile{info: info, text: text})
 	}
 	return text, err
 }

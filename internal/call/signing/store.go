@@ -86,6 +86,10 @@ type DataFolder string
 
 const fileName = "signing-keys.json"
 
+func (f DataFolder) path() string {
+	return filepath.Join(string(f), fileName)
+}
+
 // Read implements Store.
 func (f DataFolder) Read(ctx context.Context) (string, error) {
 	text, err := secrets.Folder(f).Get(ctx, fileName)
@@ -107,5 +111,5 @@ func (f DataFolder) Write(_ context.Context, text string) error {
 	if err := errors.Join(err, unfinished.Sync(), unfinished.Close()); err != nil {
 		return err
 	}
-	return os.Rename(unfinished.Name(), filepath.Join(string(f), fileName))
+	return os.Rename(unfinished.Name(), f.path())
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,6 +43,11 @@ func (c *cli) serveCommand() *cobra.Command {
 	flags.BoolVar(&options.demo, "demo", false, "also start sample services, publish their tools and print a key")
 	return cmd
 }
+
+// heapFloor is memory that the server sets aside and never touches, so that it takes no room. Go collects garbage
+// each time that the heap has doubled. With a heap as small as ours, that would be every hundred calls, and take an
+// eighth of their CPU. Unlike a higher GOGC, this adds only a fixed amount to a heap that is large.
+const heapFloor = 12 << 20
 
 // serve runs the gateway until ctx ends. It then lets the calls under way finish before it closes the store.
 func (c *cli) serve(ctx context.Context, options serveOptions) error {
@@ -92,6 +98,8 @@ func (c *cli) serve(ctx context.Context, options serveOptions) error {
 		defer demo.stop()
 		backends.Secrets = demo.addSecretTo(backends.Secrets)
 	}
+
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 
 	instance := server.New(settings, backends.Backends)
 	instance.CheckRoom = backends.checkRoom

@@ -42,7 +42,7 @@ func (c *Catalog) admitAndGet(ctx context.Context, arrival Arrival, keys ...stor
 		return caller, items, err
 	}
 
-	caller.Toolset, err = decodeToolset(items.at(toolsetKey(arrival.Toolset)))
+	caller.Toolset, err = c.decoders.toolsets.decode(items.at(toolsetKey(arrival.Toolset)))
 	if err == nil && caller.Toolset == nil {
 		err = ErrNoToolset
 	}

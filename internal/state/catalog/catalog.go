@@ -30,6 +30,7 @@ type Catalog struct {
 	lastTargets *lru.Cache[string, *Target]
 	// contracts is keyed by content, so an entry never goes stale.
 	contracts *contractCache
+	decoders  decoders
 	// listing is the last list of live tools. It is used only while the revision is the same.
 	listing atomic.Pointer[listing]
 	// rebuilding lets one request rebuild the listing for all that wait. Unlike a mutex, it lets each of
@@ -47,6 +48,7 @@ func New(table store.Table, log *slog.Logger) *Catalog {
 		log:         log,
 		lastTargets: lastTargets,
 		contracts:   newContractCache(),
+		decoders:    newDecoders(),
 		rebuilding:  semaphore.NewWeighted(1),
 	}
 }

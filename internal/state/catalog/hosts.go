@@ -102,13 +102,13 @@ func hostKeys(endpoints []contract.Endpoint) []store.Key {
 }
 
 // decodeAllowlist returns the part of the allowlist that is among the items.
-func decodeAllowlist(items itemSet) (contract.Allowlist, error) {
+func (c *Catalog) decodeAllowlist(items itemSet) (contract.Allowlist, error) {
 	allowlist := contract.Allowlist{}
 	for _, it := range items {
 		if it.Partition != hostPartition || !it.Exists() {
 			continue
 		}
-		host, err := decodeHost(it)
+		host, err := c.decoders.hosts.decode(it)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +123,7 @@ func (c *Catalog) Allowlist(ctx context.Context, endpoint contract.Endpoint) (co
 	if err != nil {
 		return nil, err
 	}
-	return decodeAllowlist(items)
+	return c.decodeAllowlist(items)
 }
 
 // requireHosts refuses endpoints that are not allowed, and makes tx depend on their staying allowed.
@@ -150,7 +150,7 @@ func (c *Catalog) checkHosts(
 	if err != nil {
 		return nil, nil, err
 	}
-	allowlist, err := decodeAllowlist(items)
+	allowlist, err := c.decodeAllowlist(items)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -193,13 +193,13 @@ func (c *Catalog) authenticateAndGet(
 	if err != nil {
 		return nil, nil, err
 	}
-	principal, err := principalOfKey(itemSet(items).at(bearerKey(id)), proof.KeyToken)
+	principal, err := c.principalOfKey(itemSet(items).at(bearerKey(id)), proof.KeyToken)
 	return principal, items, err
 }
 
 // principalOfKey checks a token against a key's item.
-func principalOfKey(it store.Item, token string) (*identity.Principal, error) {
-	key, err := decodeValidKey(it)
+func (c *Catalog) principalOfKey(it store.Item, token string) (*identity.Principal, error) {
+	key, err := c.decodeValidKey(it)
 	if err != nil {
 		return nil, err
 	}
@@ -216,7 +216,7 @@ func (c *Catalog) KeyHolder(ctx context.Context, id string) (*identity.Principal
 	if err != nil {
 		return nil, err
 	}
-	key, err := decodeValidKey(it)
+	key, err := c.decodeValidKey(it)
 	if err != nil {
 		return nil, err
 	}
@@ -224,11 +224,11 @@ func (c *Catalog) KeyHolder(ctx context.Context, id string) (*identity.Principal
 }
 
 // decodeValidKey gives identity.ErrUnauthenticated for a key that is revoked or has expired.
-func decodeValidKey(it store.Item) (*storedKey, error) {
+func (c *Catalog) decodeValidKey(it store.Item) (*storedKey, error) {
 	if !it.Exists() {
 		return nil, identity.ErrUnauthenticated
 	}
-	key, err := store.Decode[storedKey](it)
+	key, err := c.decoders.keys.decode(it)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func (c *Catalog) Resolve(ctx context.Context, arrival Arrival, name string) (Ca
 		}
 
 		// Even a damaged tool is followed as far as it can be, to learn who would have had it.
-		m, toolDamage := decodeMapping(items.at(toolKey(name)))
+		m, toolDamage := c.decoders.tools.decode(items.at(toolKey(name)))
 		if toolDamage != nil {
 			m = salvageMapping(items.at(toolKey(name)))
 			if m == nil {
@@ -106,7 +106,7 @@ func (c *Catalog) resolveIfLive(
 	}
 
 	versionItem := items.at(versionKey(target.Ref))
-	v, err := decodeVersion(versionItem)
+	v, err := c.decoders.versions.decode(versionItem)
 	isLive := target.isPublishedUnder(v)
 	switch {
 	case !isLive && seemsStopped(versionItem):
@@ -143,7 +143,7 @@ func (c *Catalog) resolveContent(
 		}
 	}
 
-	hosts, err := decodeAllowlist(items)
+	hosts, err := c.decodeAllowlist(items)
 	if err != nil {
 		return nil, err
 	}
