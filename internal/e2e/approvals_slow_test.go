@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -105,11 +104,7 @@ func TestConsoleLooksWithHeldCalls(t *testing.T) {
 // After a rollback, no tool runs without the rule or the approval that it was published with.
 func TestTheFirstReleaseRunsNoGuardedTool(t *testing.T) {
 	t.Parallel()
-	hasHistory := exec.Command("git", "-C", rig.Root(), "cat-file", "-e", "ec645be072682d80b39c9f1ca7d9909a19a18421")
-	if hasHistory.Run() != nil {
-		t.Skip("this checkout lacks the first release's commit")
-	}
-	rig.Need(t, rig.Released)
+	needFirstRelease(t)
 
 	dir := t.TempDir()
 	w := newWorld(t, nil)

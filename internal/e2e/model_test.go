@@ -11,12 +11,16 @@ import (
 	"testing"
 
 	"toolgate/internal/base/jsontree"
+	"toolgate/internal/state/store/storetest"
 )
 
 // An admin makes random changes while three callers list and call tools, and the store fails at
 // random. Each change must happen wholly or not at all, and each answer must fit a state that the
 // catalog had while that request was under way. The changes include renames, rollbacks and disabling, after
 // any of which the live names must be the active file's, plus those mapped by hand, less those disabled.
+// Another service is published and unpublished meanwhile, and a draft is replaced and deleted.
+//
+// In some runs a third instance writes only what an older release does.
 //
 // In other runs the callers make writes that need approval. modelapprovals_test.go says what must hold there.
 //
@@ -35,11 +39,24 @@ var modelRuns = []subtest{
 		},
 	},
 	{
+		name: "beside an older release, short",
+		run: func(t *testing.T) {
+			runModel(besideOlder(embedded(t)), 0, 150)
+		},
+	},
+	{
 		name: "approvals, embedded, short",
 		run: func(t *testing.T) {
 			runApprovalModel(embedded(t), 0, 200)
 		},
 	},
+}
+
+// besideOlder adds an instance that writes only what an older release does.
+func besideOlder(w *world) *world {
+	catalog := storetest.Older{Table: faultyTable{Table: w.catalog, world: w, name: "catalog"}}
+	w.urls = append(w.urls, w.addInstance(catalog, w.calls))
+	return w
 }
 
 // observation is an answer that a caller got.
@@ -74,24 +91,28 @@ type model struct {
 	settled atomic.Int64
 }
 
-// runModel makes a number of changes in a world, and then judges all that the callers saw meanwhile.
-func runModel(w *world, seed uint64, changes int) {
+// runModel makes a number of changes in a world, and then judges all that the callers saw meanwhile. It returns
+// how many operations there were, counting the changes and the callers' requests.
+func runModel(w *world, seed uint64, changes int) int {
 	m := &model{world: w, sound: w.addInstance(w.catalog, w.calls), tokens: map[string]string{}}
 	for _, version := range modelVersions {
 		w.admin(200, "POST "+w.draft(modelFile(version))+"/publish", "")
 	}
 	w.admin(200, "POST /versions/s/1/activate", "")
+	w.publish(otherFile())
 	for range 8 {
 		key := w.admin(201, "POST /keys", agent)
 		m.tokens[key.at("/id").Str()] = key.at("/token").Str()
 	}
 	m.history = []state{firstState()}
 
-	m.judge(underLoad(w, seed, m.observe, func(r *rand.Rand) {
+	observations := underLoad(w, seed, m.observe, func(r *rand.Rand) {
 		for len(m.history) <= changes && !w.Failed() {
 			m.change(r)
 		}
-	}))
+	})
+	m.judge(observations)
+	return changes + len(observations)
 }
 
 // underLoad runs an admin's work while the store fails at random and three callers repeat a step. It returns what
@@ -137,6 +158,11 @@ func (m *model) ask(list string) *jsontree.Value {
 func (m *model) read() []string {
 	var facts []string
 	for _, v := range m.ask("versions").Elements() {
+		if v.Get("service").Str() == "u" {
+			draft := send("GET", m.sound+"/admin/versions/u/draft", rootToken, "")
+			facts = append(facts, draftFact(draft.at("/document/title").Str()))
+			continue
+		}
 		facts = append(facts, versionFact(v.Get("version").Str(), v.Get("status").Str() == "published"))
 	}
 	for _, tool := range m.ask("tools").Elements() {
@@ -158,7 +184,7 @@ func (m *model) read() []string {
 func (m *model) change(r *rand.Rand) {
 	now := m.history[len(m.history)-1]
 	after := now.clone()
-	route, body := m.chooseChange(r, after)
+	route, body := m.chooseChange(r, &after)
 	method, path, _ := strings.Cut(route, " ")
 
 	lastEvent := m.ask("events?limit=1").String()
@@ -185,11 +211,11 @@ func (m *model) change(r *rand.Rand) {
 const revocableKeys = 4
 
 // chooseChange returns a random request, and turns s into the state that it should lead to.
-func (m *model) chooseChange(r *rand.Rand, s state) (route, body string) {
+func (m *model) chooseChange(r *rand.Rand, s *state) (route, body string) {
 	version := pick(r, modelVersions...)
 	name := pick(r, modelNames...)
 	action := pick(r, "publish", "publish", "publish", "unpublish", "activate", "activate", "activate", "activate",
-		"map", "map", "map", "unmap", "disable", "enable", "enable", "revoke")
+		"map", "map", "map", "unmap", "disable", "enable", "enable", "revoke", "other", "other", "draft", "draft", "discard")
 
 	switch action {
 	case "publish", "unpublish":
@@ -209,6 +235,16 @@ func (m *model) chooseChange(r *rand.Rand, s state) (route, body string) {
 	case "disable", "enable":
 		s.disabled[name] = s.used[name] && action == "disable"
 		return "POST /tools/" + name + "/" + action, ""
+	case "other":
+		verb := pick(r, "publish", "unpublish")
+		s.published[otherVersion] = verb == "publish"
+		return "POST /versions/t/" + otherVersion + "/" + verb, ""
+	case "draft":
+		s.draft = pick(r, "A", "B", "C")
+		return "POST /versions", draftFile(s.draft)
+	case "discard":
+		s.draft = ""
+		return "DELETE /versions/u/draft", ""
 	default:
 		id := pick(r, m.keys()[:revocableKeys]...)
 		s.revoked[id] = true

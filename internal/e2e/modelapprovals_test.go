@@ -56,7 +56,8 @@ type approvalModel struct {
 	lateTries int
 }
 
-func runApprovalModel(w *world, seed uint64, changes int) {
+// runApprovalModel returns how many operations there were, as runModel does.
+func runApprovalModel(w *world, seed uint64, changes int) int {
 	m := &approvalModel{
 		model:     &model{world: w, sound: w.addInstance(w.catalog, w.calls), tokens: map[string]string{}},
 		approver:  w.key(supervisor),
@@ -70,10 +71,12 @@ func runApprovalModel(w *world, seed uint64, changes int) {
 		m.tokens[key.at("/id").Str()] = key.at("/token").Str()
 	}
 
-	payments := underLoad(w, seed, m.pay, func(r *rand.Rand) {
+	twins := underLoad(w, seed, m.pay, func(r *rand.Rand) {
 		m.work(r, changes)
 	})
-	m.judgePayments(slices.Concat(payments...))
+	payments := slices.Concat(twins...)
+	m.judgePayments(payments)
+	return len(m.states) - 1 + len(payments)
 }
 
 // work makes at least a number of changes, and goes on until it has seen each way in which an approval can end.

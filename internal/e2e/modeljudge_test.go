@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -72,7 +73,12 @@ func (m *model) judgeOne(
 
 	case o.tool == "":
 		listed := listedIn(o.response)
-		return "list", some(func(s state) bool { return slices.Equal(s.listing(), listed) })
+		isExact := some(func(s state) bool { return slices.Equal(s.listing(), listed) })
+		hasOlderRelease := len(m.urls) > instanceCount
+		if !isExact && hasOlderRelease {
+			return "list", isRightForEachTool(listed, m.window(o))
+		}
+		return "list", isExact
 
 	case about == nil:
 		// The tool and its version need not have been read at the same moment, so two states count.
@@ -92,6 +98,31 @@ func (m *model) judgeOne(
 			some(func(s state) bool { return s.isOn(o.tool) && s.tools[o.tool] == served }) &&
 			some(func(s state) bool { return s.published[version] })
 	}
+}
+
+// isRightForEachTool is what a list promises while an older release keeps changing the tools: it has each tool that
+// was live throughout, and only those that were mapped, and whose version was published, at some moment.
+func isRightForEachTool(listed []string, window []state) bool {
+	timesLive := map[string]int{}
+	for _, s := range window {
+		for _, tool := range s.listing() {
+			name, _, _ := strings.Cut(tool, " ")
+			timesLive[name]++
+		}
+	}
+
+	for _, tool := range listed {
+		name, version, _ := strings.Cut(tool, " ")
+		delete(timesLive, name)
+		wasMapped := version == otherVersion || slices.ContainsFunc(window, func(s state) bool {
+			return s.isOn(name) && s.tools[name].version == version
+		})
+		wasPublished := slices.ContainsFunc(window, func(s state) bool { return s.published[version] })
+		if !wasMapped || !wasPublished {
+			return false
+		}
+	}
+	return !slices.Contains(slices.Collect(maps.Values(timesLive)), len(window))
 }
 
 // listedIn returns the tools in an answer to tools/list, as state.listing words them.

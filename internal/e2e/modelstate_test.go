@@ -40,6 +40,26 @@ func modelFile(version string) string {
 	return file.String()
 }
 
+// The service t changes beside s, and has enough tools to be packed. Its one version is named unlike those of s.
+const otherVersion = "4"
+
+var otherOperations = []string{"a", "b", "c", "d", "e"}
+
+func otherFile() string {
+	var operations []string
+	for _, id := range otherOperations {
+		operations = append(operations, id+" GET /"+id)
+	}
+	return service("t", otherVersion, operations...)
+}
+
+// draftFile returns one of several contents for a draft of the service u.
+func draftFile(edition string) string {
+	const format = `{"service":"u","version":"draft","title":%q,"base_url":"https://example.com","operations":[` +
+		`{"id":"a","purpose":"Test.","method":"GET","path":"/"},{"id":"b","purpose":"Test.","method":"GET","path":"/"}]}`
+	return fmt.Sprintf(format, edition)
+}
+
 // place is the operation that a name is mapped to.
 type place struct {
 	version   string
@@ -57,7 +77,7 @@ type nameIn struct {
 	version string
 }
 
-// state is the model of a catalog with one service, whose versions are modelFiles.
+// state is the model of a catalog with the service s, whose versions are modelFiles, and with t and u.
 type state struct {
 	// published says of each version whether it is.
 	published map[string]bool
@@ -70,12 +90,14 @@ type state struct {
 	disabled map[string]bool
 	// revoked says of each key id whether it is.
 	revoked map[string]bool
+	// draft is the edition of u's draft, or "" if there is none.
+	draft string
 }
 
 // firstState has every version published, and the first one active.
 func firstState() state {
 	s := state{
-		published: map[string]bool{"1": true, "2": true, "3": true},
+		published: map[string]bool{"1": true, "2": true, "3": true, otherVersion: true},
 		tools:     map[string]place{},
 		byHand:    map[nameIn]string{},
 		used:      map[string]bool{},
@@ -94,6 +116,7 @@ func (s state) clone() state {
 		used:      maps.Clone(s.used),
 		disabled:  maps.Clone(s.disabled),
 		revoked:   maps.Clone(s.revoked),
+		draft:     s.draft,
 	}
 }
 
@@ -176,6 +199,11 @@ func (s state) listing() []string {
 			tools = append(tools, name+" "+version)
 		}
 	}
+	if s.published[otherVersion] {
+		for _, id := range otherOperations {
+			tools = append(tools, "t_"+id+" "+otherVersion)
+		}
+	}
 	return tools
 }
 
@@ -187,6 +215,12 @@ func (s state) shown() []string {
 	}
 	for name, at := range s.tools {
 		facts = append(facts, toolFact(name, at, s.disabled[name]))
+	}
+	for _, id := range otherOperations {
+		facts = append(facts, toolFact("t_"+id, place{version: otherVersion, operation: id}, false))
+	}
+	if s.draft != "" {
+		facts = append(facts, draftFact(s.draft))
 	}
 	for id := range s.revoked {
 		facts = append(facts, revokedFact(id))
@@ -205,4 +239,8 @@ func toolFact(name string, at place, isDisabled bool) string {
 
 func revokedFact(id string) string {
 	return "the key " + id + " is revoked"
+}
+
+func draftFact(edition string) string {
+	return "the draft is whole, and is the edition " + edition
 }

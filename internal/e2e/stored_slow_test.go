@@ -80,6 +80,14 @@ func (w *world) fill() *jsontree.Value {
 		"params: {id: {encode_slash: true}, q: {in: query, style: json}}"))
 	w.admin(200, "DELETE /tools/s_gone", "")
 	w.draft(service("s", "2", "get POST /x"))
+
+	w.publish(otherFile(), remoteService("remote", "timeout_ms: 500"))
+	w.admin(200, "POST /tools/t_a/disable", "")
+	w.admin(201, "POST /tools", `{"name":"by_hand","service":"t","version":"4","operation":"b"}`)
+	w.admin(200, "PUT /toolsets/some", `{"tools":["t_*"],"instructions":"Be brief.","search":true}`)
+	w.key(`{"user":"scoped","admin":true,"scope":{"services":["t"],"read_only":true}}`)
+	withRefunds(w).approved("250")
+
 	token := w.key(`{"user":"ユーザー","tenant":"t1","roles":["agent"],"claims":{"desk":7},` +
 		`"write":true,"tools":["*"],"per_minute":99,"expires_at":"2999-01-01T00:00:00Z"}`)
 

@@ -3,14 +3,15 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"toolgate/internal/base/jsontree"
 	"toolgate/internal/rig"
 )
 
-// storesDir has a folder for each format of the store. A folder holds what one release stored, and
-// the answers that it gave. It is never rewritten: a release that changes the format adds another.
+// storesDir has folders that each hold what one release stored, and the answers that it gave. A folder is never
+// rewritten: a release that stores something new adds another.
 var storesDir = filepath.Join(rig.Root(), "testdata", "stores")
 
 // storedBackEnd is one of the back ends for which each of those folders holds a store.
@@ -56,7 +57,7 @@ func TestStoresOfEarlierReleasesOpenWhole(t *testing.T) {
 // storedRoutes is enough of the admin API to show every kind of stored item.
 var storedRoutes = []string{
 	"/hosts", "/versions", "/versions/case/1", "/versions/tasks/1", "/versions/s/2",
-	"/tools", "/keys", "/events", "/calls",
+	"/tools", "/toolsets", "/keys", "/events", "/calls",
 }
 
 // answers returns the content of an answers.json: a key's token, that key's tool list, and the
@@ -73,14 +74,15 @@ func (w *world) answers(token string) *jsontree.Value {
 
 // covers reports whether an answer is as before, apart from members that a later release has added.
 func covers(now, before *jsontree.Value) bool {
-	if now == nil || len(before.Items) == 0 ||
-		before.Kind == jsontree.Array && len(now.Elements()) != len(before.Items) {
+	switch {
+	case now == nil || len(before.Items) == 0:
 		return jsontree.Equal(now, before)
+	case before.Kind == jsontree.Array:
+		return slices.EqualFunc(now.Elements(), before.Items, covers)
 	}
 
-	for i, item := range before.Items {
-		if before.Kind == jsontree.Array && !covers(now.Items[i], item) ||
-			before.Kind == jsontree.Object && !covers(now.Get(before.Keys[i]), item) {
+	for name, was := range before.Members() {
+		if !covers(now.Get(name), was) {
 			return false
 		}
 	}
@@ -104,4 +106,6 @@ func (w *world) answersAsBefore(before *jsontree.Value) {
 	w.refused(409, "name_taken", "POST /tools", `{"name":"s_gone","service":"case","version":"1"}`)
 	w.admin(200, "POST /versions/case/1/unpublish", "")
 	s.protocolError(-32602, "case_lookup_context")
+	w.publish(service("s", "9", "get GET /x", "gone GET /y"))
+	s.call("ok", "s_gone", `{}`)
 }

@@ -110,7 +110,7 @@ var (
 	// Released is the command as it was released with the store's first format.
 	Released = Tool{
 		Name:   "the first release's command",
-		UsedBy: "the test of a rollback",
+		UsedBy: "the tests of a rollback and of two releases on one store",
 		file:   "format-1/toolgate",
 	}
 

@@ -164,3 +164,26 @@ func TestAnOutageIsNotRepeatedAndUsesNoOtherKeys(t *testing.T) {
 		t.Errorf("the source was asked %d times", source.asked)
 	}
 }
+
+func TestAFileThatWasReadLongAgoIsStillWatched(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "signing-keys.json")
+	signer := &signing.Signer{Secrets: secrets.Chain{secrets.Folder(t.TempDir())}, DataDir: dir}
+	longAgo := time.Now().Add(-time.Hour)
+	replace := func() moment {
+		_, err := signing.Replace(t.Context(), signing.DataFolder(dir))
+		must(t, err)
+		must(t, os.Chtimes(path, longAgo, longAgo))
+		return momentOf(t, signer)
+	}
+
+	first := replace()
+	if second := replace(); second.accepts(t, first) {
+		t.Error("the replaced keys are still in use")
+	}
+	must(t, os.Remove(path))
+	if _, err := signer.Sign(t.Context(), []byte("{}")); !secrets.IsMissing(err) {
+		t.Errorf("without the file, signing gives %v", err)
+	}
+}

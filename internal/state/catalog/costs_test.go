@@ -31,10 +31,6 @@ func (f *fixture) listed() []string {
 	return names
 }
 
-func (f *fixture) cold() *fixture {
-	return &fixture{Catalog: f.anotherInstance(), t: f.t, table: f.table}
-}
-
 // beforeEachRequest runs a change before each request that is not the change's own.
 func (f *fixture) beforeEachRequest(change func()) {
 	isChanging := false

@@ -40,7 +40,7 @@ func (f *fixture) item(key store.Key) store.Item {
 // wantUncallable checks a tool on an instance that has nothing cached.
 func (f *fixture) wantUncallable(tool string) {
 	f.t.Helper()
-	fresh := &fixture{Catalog: f.anotherInstance(), t: f.t}
+	fresh := f.cold()
 	found := fresh.resolve(tool)
 	if found.Contract != nil || found.Damage == nil {
 		f.t.Errorf("%s resolves to %+v", tool, found)

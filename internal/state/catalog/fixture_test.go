@@ -44,6 +44,17 @@ func (f *fixture) anotherInstance() *Catalog {
 	return New(f.table, slog.New(slog.NewJSONHandler(&f.log, nil)))
 }
 
+// cold returns the same catalog on an instance that has read nothing yet.
+func (f *fixture) cold() *fixture {
+	return &fixture{Catalog: f.anotherInstance(), t: f.t, table: f.table}
+}
+
+// olderRelease returns an instance that writes only what an older release does.
+func (f *fixture) olderRelease() *fixture {
+	older := New(storetest.Older{Table: f.table}, slog.New(slog.DiscardHandler))
+	return &fixture{Catalog: older, t: f.t, table: f.table}
+}
+
 func (f *fixture) must(err error) {
 	f.t.Helper()
 	if err != nil {

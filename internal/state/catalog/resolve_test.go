@@ -70,7 +70,7 @@ func TestAChangeHoldsFromTheVeryNextRequest(t *testing.T) {
 			f.goLive("s@1", "get=s_get")
 			f.live()
 
-			test.change(&fixture{Catalog: f.anotherInstance(), t: t})
+			test.change(f.cold())
 
 			found := f.resolve("s_get")
 			if (found.Contract != nil) != (test.live != "") || len(found.Hosts) != test.hosts {
@@ -186,5 +186,37 @@ func TestADamagedKeyOrHostGrantsNothing(t *testing.T) {
 		// An admin can still clear both away.
 		f.must(f.RevokeKey(t.Context(), root, made.Key.ID))
 		f.must(f.RemoveHost(t.Context(), root, testHost))
+	}
+}
+
+// The edits keep each item's Rev, as one in DynamoDB's console would.
+func TestAWarmInstanceSeesAnEditOfWhatEveryCallReads(t *testing.T) {
+	t.Parallel()
+	for way, damage := range laterReleases {
+		f := newFixture(t)
+		f.goLive("s@1", "get=s_get")
+		made := f.createKey(Grant{Persona: adasPersona})
+		_, err := f.PutToolset(t.Context(), root, Toolset{Name: "all", Tools: []string{"*"}}, func(*Toolset) error {
+			return nil
+		})
+		f.must(err)
+		isCallable := func() bool {
+			arrival := Arrival{Proof: identity.Proof{KeyToken: made.Token}, Toolset: "all"}
+			_, found, err := f.Resolve(t.Context(), arrival, "s_get")
+			return err == nil && found.Contract != nil
+		}
+
+		keys := []store.Key{
+			bearerKey(made.Key.ID), toolsetKey("all"), toolKey("s_get"), versionKey(refOf("s@1")), hostKey(testHost),
+		}
+		for _, key := range keys {
+			sound := f.item(key)
+			wasCallable := isCallable()
+			f.table.Rewrite(t, key, damage)
+			if !wasCallable || isCallable() {
+				t.Errorf("%v with %s does not stop the next call", key, way)
+			}
+			f.must(f.table.Put(t.Context(), sound))
+		}
 	}
 }
