@@ -96,7 +96,8 @@ func (c *catalogBench) smallService(version int) string {
 }
 
 func (i *instance) activateSmall(version int) error {
-	return i.admin.admin(http.MethodPost, fmt.Sprintf("/versions/small/%d/activate", version), `{"allow_breaking":true}`)
+	path := fmt.Sprintf("/versions/small/%d/activate", version)
+	return i.admin.admin(http.MethodPost, path, `{"allow_breaking":true}`)
 }
 
 func (c *catalogBench) printActivation() error {

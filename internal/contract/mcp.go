@@ -1,6 +1,8 @@
 package contract
 
 import (
+	"bytes"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -47,4 +49,10 @@ func (op *Operation) MarshalJSONTo(encoder *jsontext.Encoder) error {
 		Method string `json:"method,omitzero"`
 		Path   string `json:"path,omitzero"`
 	}{fields: (*fields)(op), Method: op.Method, Path: op.Path})
+}
+
+// MayRepeatInHeaders reports whether the input schema may mark arguments with x-mcp-header, which has MCP repeat them
+// in headers. It is a quick test that spares most calls the work of finding them.
+func (c *Contract) MayRepeatInHeaders() bool {
+	return bytes.Contains(c.InputSchema(), []byte("x-mcp-header"))
 }

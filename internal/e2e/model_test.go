@@ -215,7 +215,8 @@ func (m *model) chooseChange(r *rand.Rand, s *state) (route, body string) {
 	version := pick(r, modelVersions...)
 	name := pick(r, modelNames...)
 	action := pick(r, "publish", "publish", "publish", "unpublish", "activate", "activate", "activate", "activate",
-		"map", "map", "map", "unmap", "disable", "enable", "enable", "revoke", "other", "other", "draft", "draft", "discard")
+		"map", "map", "map", "unmap", "disable", "enable", "enable", "revoke",
+		"other", "other", "draft", "draft", "discard")
 
 	switch action {
 	case "publish", "unpublish":

@@ -56,7 +56,8 @@ func otherFile() string {
 // draftFile returns one of several contents for a draft of the service u.
 func draftFile(edition string) string {
 	const format = `{"service":"u","version":"draft","title":%q,"base_url":"https://example.com","operations":[` +
-		`{"id":"a","purpose":"Test.","method":"GET","path":"/"},{"id":"b","purpose":"Test.","method":"GET","path":"/"}]}`
+		`{"id":"a","purpose":"Test.","method":"GET","path":"/"},` +
+		`{"id":"b","purpose":"Test.","method":"GET","path":"/"}]}`
 	return fmt.Sprintf(format, edition)
 }
 

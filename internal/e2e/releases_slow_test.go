@@ -71,7 +71,8 @@ func (w twoReleases) takeTurns() {
 		return service("s", version, operations...)
 	}
 	mapByHand := func(name, version string) {
-		w.admin(201, "POST /tools", fmt.Sprintf(`{"name":%q,"service":"s","version":%q,"operation":"a"}`, name, version))
+		const format = `{"name":%q,"service":"s","version":%q,"operation":"a"}`
+		w.admin(201, "POST /tools", fmt.Sprintf(format, name, version))
 	}
 	var token string
 	calls := 0

@@ -2,6 +2,7 @@
 package importing
 
 import (
+	"net/url"
 	"strings"
 
 	"toolgate/internal/authoring/docfile"
@@ -68,4 +69,9 @@ func Lint(service, written *jsontree.Value) (*contract.Contract, []contract.Find
 // DescribePattern adds to a description a pattern that cannot stay in its schema, so that the model still sees it.
 func DescribePattern(description, pattern string) string {
 	return strings.TrimSpace(description + " Must match the pattern " + pattern)
+}
+
+// WithoutCredentials returns a URL with only its scheme, host and path.
+func WithoutCredentials(u *url.URL) *url.URL {
+	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
 }

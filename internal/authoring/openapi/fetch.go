@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"toolgate/internal/authoring/docfile"
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/base/release"
 )
 
@@ -46,7 +46,7 @@ func fetch(client *http.Client, location string) (*source, error) {
 	}
 	req.Header.Set("Accept", "application/json, application/yaml, */*;q=0.8")
 	req.Header.Set("User-Agent", release.Name)
-	name := withoutCredentials(req.URL).String()
+	name := importing.WithoutCredentials(req.URL).String()
 
 	resp, err := client.Do(req)
 	if err != nil {
@@ -65,12 +65,7 @@ func fetch(client *http.Client, location string) (*source, error) {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("cannot fetch %s: %s", name, fetchFailure(client, err))
 	}
-	return &source{name: name, text: text, address: withoutCredentials(resp.Request.URL)}, err
-}
-
-// withoutCredentials returns a URL with only its scheme, host and path.
-func withoutCredentials(u *url.URL) *url.URL {
-	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
+	return &source{name: name, text: text, address: importing.WithoutCredentials(resp.Request.URL)}, err
 }
 
 // fetchFailure words an error from the client so that it holds nothing of the URL's query.

@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"bytes"
 	"net/http"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -14,8 +13,7 @@ import (
 // addParamHeaders repeats in headers the arguments that the reviewed schema marks with x-mcp-header, since a server
 // refuses a call without them. A header that the contract injects stays as it is.
 func addParamHeaders(header http.Header, p *plan.Plan) {
-	inputSchema := p.Contract().InputSchema()
-	if !bytes.Contains(inputSchema, []byte("x-mcp-header")) {
+	if !p.Contract().MayRepeatInHeaders() {
 		return
 	}
 
@@ -26,7 +24,7 @@ func addParamHeaders(header http.Header, p *plan.Plan) {
 		}
 	}
 	params := jsontree.NewObject().Add("arguments", sent)
-	tool := &mcp.Tool{RawInputSchema: []byte(inputSchema)}
+	tool := &mcp.Tool{RawInputSchema: []byte(p.Contract().InputSchema())}
 	for name, value := range mcp.GenerateParamHeaders(tool, params.Append(nil)) {
 		if header.Values(name) == nil {
 			header.Set(name, value)

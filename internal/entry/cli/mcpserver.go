@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
+	"toolgate/internal/authoring/importing"
 	"toolgate/internal/authoring/mcpimport"
 	"toolgate/internal/base/release"
 	"toolgate/internal/call/egress"
@@ -84,8 +85,7 @@ func newMCPSource(location string, headers []string) (*mcpSource, error) {
 
 // address is the URL without its query.
 func (s *mcpSource) address() string {
-	bare := url.URL{Scheme: s.url.Scheme, Host: s.url.Host, Path: s.url.Path, RawPath: s.url.RawPath}
-	return bare.String()
+	return importing.WithoutCredentials(s.url).String()
 }
 
 // secrets returns the values that were sent and may be credentials. One that is a tool's name is none, as some

@@ -1,7 +1,6 @@
 package mcpapi
 
 import (
-	"bytes"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
@@ -85,7 +84,7 @@ func pinnedDigest(msg *message) string {
 // checkParamHeaders refuses Mcp-Param headers that disagree with the arguments. A proxy in front of the
 // gateway may have routed or allowed the request by those headers.
 func checkParamHeaders(header http.Header, c *contract.Contract, arguments jsontext.Value) error {
-	if !bytes.Contains(c.InputSchema(), []byte("x-mcp-header")) {
+	if !c.MayRepeatInHeaders() {
 		return nil
 	}
 

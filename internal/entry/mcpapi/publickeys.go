@@ -8,9 +8,7 @@ import (
 
 // servePublicKeys gives anyone the keys with which an upstream verifies a signed identity.
 func (h *handler) servePublicKeys(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		w.Header().Set("Allow", "GET, HEAD")
-		writeRefusal(w, http.StatusMethodNotAllowed, "ask for the public keys with GET")
+	if refuseUnlessGet(w, r, "ask for the public keys with GET") {
 		return
 	}
 

@@ -88,6 +88,16 @@ func writeRefusal(w http.ResponseWriter, status int, message string) {
 	writeError(w, nil, &rpcError{status: status, Code: mcp.INVALID_REQUEST, Message: message})
 }
 
+// refuseUnlessGet lets HEAD through too. It reports whether it has answered.
+func refuseUnlessGet(w http.ResponseWriter, r *http.Request, message string) bool {
+	if r.Method == http.MethodGet || r.Method == http.MethodHead {
+		return false
+	}
+	w.Header().Set("Allow", "GET, HEAD")
+	writeRefusal(w, http.StatusMethodNotAllowed, message)
+	return true
+}
+
 func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))

@@ -55,9 +55,7 @@ type resourceMetadata struct {
 }
 
 func (h *handler) serveMetadata(w http.ResponseWriter, r *http.Request, toolset string) {
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		w.Header().Set("Allow", "GET, HEAD")
-		writeRefusal(w, http.StatusMethodNotAllowed, "read this with GET")
+	if refuseUnlessGet(w, r, "read this with GET") {
 		return
 	}
 

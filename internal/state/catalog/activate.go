@@ -177,22 +177,12 @@ func (c *Catalog) refuseBreaks(ctx context.Context, v *Version, plan namePlan, r
 
 // inBatches splits moves so that each part fits one commit.
 func inBatches(moves []*move) [][]*move {
-	var batches [][]*move
-	room := 0
-	for _, m := range moves {
-		items := 1
+	return splitBySize(moves, itemsPerCommit, func(m *move) int {
 		if m.hand.differsFrom(m.history) {
-			items++
+			return 2
 		}
-		if items > room {
-			batches = append(batches, nil)
-			room = itemsPerCommit
-		}
-		last := len(batches) - 1
-		batches[last] = append(batches[last], m)
-		room -= items
-	}
-	return batches
+		return 1
+	})
 }
 
 // changeOf returns the commit that makes some moves to a version.

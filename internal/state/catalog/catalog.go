@@ -87,3 +87,20 @@ func decodeIfExists[T any](it store.Item) (*T, error) {
 func (c *Catalog) logDamage(err error) {
 	c.log.Error("a damaged item is left out", "error", err)
 }
+
+// splitBySize splits values, in their order, into parts whose sizes add up to no more than limit.
+func splitBySize[T any](values []T, limit int, sizeOf func(T) int) [][]T {
+	var parts [][]T
+	room := 0
+	for _, value := range values {
+		size := sizeOf(value)
+		if size > room {
+			parts = append(parts, nil)
+			room = limit
+		}
+		last := len(parts) - 1
+		parts[last] = append(parts[last], value)
+		room -= size
+	}
+	return parts
+}

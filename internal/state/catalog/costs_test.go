@@ -159,7 +159,7 @@ func TestAListAnswersExactlyWhileChangesNeverStop(t *testing.T) {
 
 		renames := f.snapshot.revision.Number - start.Number
 		if want := fmt.Sprint("s_", 1+renames%2); names[300] != want || renames <= before {
-			t.Errorf("a %s list has %s after %d renames, of which %d came before it", state, names[300], renames, before)
+			t.Errorf("a %s list has %s after %d renames, %d of them before it", state, names[300], renames, before)
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"toolgate/internal/state/store"
 )
 
-// Tools are stored by their names alone, so an index says which names a service has. It is only a hint of where to look:
-// a name is added before its tool is stored, and is never taken out.
+// Tools are stored by their names alone, so an index says which names a service has. It is only a hint of where to
+// look: a name is added before its tool is stored, and is never taken out.
 //
 // An older release adds nothing. So the index is trusted only during the run of the journal in which it was completed.
 

@@ -16,7 +16,7 @@ import (
 // DynamoDB charges for 4 KB of each item that is read, however small it is. So an activation also stores its version's
 // contracts together, compressed, in a few packs, which a list reads in their place.
 //
-// A pack is only a copy. What it holds is checked as a contract's own item is, and whatever it lacks is read from there.
+// A pack is only a copy. What it holds is checked as a contract's own item is, and what it lacks is read from there.
 
 const (
 	// minPacked is the fewest contracts for which packs are written or read.
@@ -71,21 +71,14 @@ func (c *content) inPacks() [][]itemCopy {
 	// copyOverhead covers a copy's key, and the JSON around its data.
 	const copyOverhead = 512
 
-	var groups [][]itemCopy
-	room := 0
-	for _, id := range c.ids {
-		copied := copyOf(c.items[id])
-		copied.Rev = packedRev
-		size := len(copied.Data) + copyOverhead
-		if size > room {
-			groups = append(groups, nil)
-			room = maxPackBytes
-		}
-		last := len(groups) - 1
-		groups[last] = append(groups[last], copied)
-		room -= size
+	copies := make([]itemCopy, len(c.ids))
+	for i, id := range c.ids {
+		copies[i] = copyOf(c.items[id])
+		copies[i].Rev = packedRev
 	}
-	return groups
+	return splitBySize(copies, maxPackBytes, func(copied itemCopy) int {
+		return len(copied.Data) + copyOverhead
+	})
 }
 
 // packedRev stands for the Rev of a packed contract. The true one is random, so it could not be compressed.

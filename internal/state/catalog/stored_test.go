@@ -13,7 +13,7 @@ import (
 )
 
 // An older release refuses an item with a member that it does not know. So a change to one of these lists
-// is a change of format: docs/architecture.md has the rules.
+// is a change of format: docs/stored-data.md has the rules.
 func TestMembersOfStoredItems(t *testing.T) {
 	t.Parallel()
 	tests := []struct {

@@ -78,8 +78,8 @@ func readHeader(file *os.File, offset int64) (fileHeader, error) {
 	}, nil
 }
 
-// checkFreeList returns how many pages the list of the free ones takes. It must come before each commit, as bbolt checks
-// that list only when it opens the file. From junk there it would free billions of pages, and run out of memory.
+// checkFreeList returns how many pages the list of the free ones takes. It must come before each commit, as bbolt
+// checks that list only when it opens the file. From junk there it would free billions of pages, and run out of memory.
 func (t *Table) checkFreeList(tx *bbolt.Tx) (int, error) {
 	const headerPages = 2
 	headerPage := (tx.ID() - 1) % headerPages

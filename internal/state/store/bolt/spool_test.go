@@ -132,7 +132,8 @@ func TestADamagedSpoolIsKeptAndGivesTheItemsBeforeTheDamage(t *testing.T) {
 			must(t, err)
 
 			kept := setAside(path + ".spool")
-			if len(items) != 2 || items[1].Sort != "3" || len(kept) != 1 || !bytes.Equal(readFile(t, kept[0]), damaged) {
+			wasKept := len(kept) == 1 && bytes.Equal(readFile(t, kept[0]), damaged)
+			if len(items) != 2 || items[1].Sort != "3" || !wasKept {
 				t.Fatalf("damage at byte %d leaves %v, and sets aside %v", at, items, kept)
 			}
 		}
