@@ -23,8 +23,9 @@ type meteredTable struct {
 	stored map[store.Key]int
 }
 
-// How much DynamoDB answers in one request.
+// How much DynamoDB takes in one request.
 const (
+	itemsPerPut   = 25
 	keysPerGet    = 100
 	bytesPerQuery = 1 << 20
 )
@@ -54,7 +55,7 @@ func (m *meteredTable) Query(ctx context.Context, r store.Range) ([]store.Item, 
 }
 
 func (m *meteredTable) Put(ctx context.Context, items ...store.Item) error {
-	m.wait(1)
+	m.wait((len(items) + itemsPerPut - 1) / itemsPerPut)
 	if err := m.Table.Put(ctx, items...); err != nil {
 		return err
 	}

@@ -37,6 +37,15 @@ func TestOnlyAFewLargeRepliesAreReadAtOnce(t *testing.T) {
 		"small GET /small",
 		"patient GET /sized timeout_ms: 25000, "+keepID,
 	))
+
+	// Another host has the same routes.
+	otherHost := strings.TrimPrefix(w.serve(w.up), "http://")
+	w.up.host = otherHost
+	w.publish(service("other", "1",
+		"sized GET /sized timeout_ms: 25000, "+keepID,
+		"stalls GET /stalls timeout_ms: 300, "+keepID,
+	))
+
 	token := w.key(agent)
 	call := func(tool string) (code, trace string) {
 		about := w.post(token, callMessage(tool, "{}")).at("/result/_meta/toolgate~1call")
@@ -55,7 +64,7 @@ func TestOnlyAFewLargeRepliesAreReadAtOnce(t *testing.T) {
 		startCall("s_stalls")
 	}
 	for _, tool := range []string{"s_chunked", "s_sized"} {
-		// It succeeds for as long as the stalled calls have not yet taken every turn.
+		// It succeeds for as long as the stalled calls have not yet taken their host's turns.
 		code, trace := call(tool)
 		for tries := 0; code == "ok" && tries < 100; tries++ {
 			code, trace = call(tool)
@@ -65,8 +74,12 @@ func TestOnlyAFewLargeRepliesAreReadAtOnce(t *testing.T) {
 		}
 	}
 	startCall("s_patient")
-	if code, _ := call("s_small"); code != "ok" {
-		w.Errorf("a small reply gave %s", code)
+	// A small reply needs no turn, and one is left for other hosts, whose own stall is then their own fault.
+	wanted := map[string]string{"s_small": "ok", "other_sized": "ok", "other_stalls": "deadline_exceeded"}
+	for tool, want := range wanted {
+		if code, _ := call(tool); code != want {
+			w.Errorf("%s ended with %s", tool, code)
+		}
 	}
 	close(release)
 	calls.Wait()

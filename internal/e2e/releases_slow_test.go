@@ -99,7 +99,7 @@ func (w twoReleases) takeTurns() {
 	token = w.key(agent)
 	bothList(inVersion("1", "early V, "+toolsOfS))
 
-	// This activation also indexes and packs what the first release has stored.
+	// This activation also indexes what the first release has stored.
 	w.publish(service("t", "7", "get GET /7/get"))
 	bothList(inVersion("1", "early V, "+toolsOfS+", t_get 7"))
 

@@ -32,7 +32,7 @@ type link struct {
 // linker holds what the links of all calls share.
 type linker struct {
 	credentials *credential.Provider
-	turns       egress.Turns
+	turns       *egress.Turns
 }
 
 // newLink returns a link whose options.Turn must be ended, once it has sent anything.
@@ -62,7 +62,7 @@ func (l linker) newLink(ctx context.Context, p *plan.Plan, trace Trace) (*link, 
 		options: egress.Options{
 			Private: hosts.AllowsPrivate(p.Contract().BaseEndpoint()),
 			Once:    p.IsWrite(),
-			Turn:    l.turns.New(),
+			Turn:    l.turns.For(p.Contract().BaseEndpoint().Host),
 		},
 		provider:   provider,
 		tls:        service.TLS,

@@ -84,7 +84,7 @@ func (c *Catalog) Activate(
 	if err != nil {
 		return nil, err
 	}
-	c.upkeep(ctx, "indexing an older release's tools", c.fillGaps)
+	c.upkeep(ctx, "indexing an older release's tools", c.completeIndex)
 	return done, nil
 }
 

@@ -38,6 +38,8 @@ type Catalog struct {
 	rebuilding *semaphore.Weighted
 	// snapshot is what the listing was made from, or nil. Only the holder of rebuilding may use it.
 	snapshot *snapshot
+	// hasSeenDamage makes the next change read every tool again. Damage comes and goes by edits that no journal has.
+	hasSeenDamage atomic.Bool
 }
 
 // New returns the catalog that lies in a table.

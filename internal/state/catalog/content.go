@@ -39,27 +39,28 @@ func decodeOutline(it store.Item) ([]string, error) {
 	return stored.Operations, nil
 }
 
+func outlineOf(doc *contract.Document) outline {
+	var ids []string
+	for _, op := range doc.Operations {
+		ids = append(ids, op.ID)
+	}
+	return outline{Operations: ids}
+}
+
 // putContent needs no condition: the same digest always stands for the same items.
 func (c *Catalog) putContent(ctx context.Context, digest string, doc *contract.Document) error {
-	var ids []string
-	var items []store.Item
+	outlineItem, err := store.NewItem(outlineKey(digest), outlineOf(doc))
+	if err != nil {
+		return err
+	}
+	items := []store.Item{outlineItem}
 	for i, op := range doc.Operations {
 		stored := storedContract{Contract: *doc.Contract(i), Only: len(doc.Operations) == 1}
 		it, err := store.NewItem(contractKey(digest, op.ID), stored)
 		if err != nil {
 			return err
 		}
-		ids = append(ids, op.ID)
 		items = append(items, it)
-	}
-
-	outlineItem, err := store.NewItem(outlineKey(digest), outline{Operations: ids})
-	if err != nil {
-		return err
-	}
-	// The outline goes first, since reclaiming finds the contracts by it.
-	if err := c.table.Put(ctx, outlineItem); err != nil {
-		return err
 	}
 	return c.table.Put(ctx, items...)
 }

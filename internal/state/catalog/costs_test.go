@@ -82,8 +82,8 @@ func TestAColdListReadsPacksInPlaceOfContracts(t *testing.T) {
 	unpacked := f.cold()
 	want := f.table.ItemsRead(func() { unpacked.listed() })
 
-	// Any activation packs what an older release has left unpacked.
-	f.goLive("s@1", "get")
+	// An activation packs its version, even if it moves no tool.
+	f.activate("old@1")
 	packed := f.cold()
 	if got := f.table.ItemsRead(func() { packed.listed() }); got > want-tools+10 {
 		t.Errorf("a list read %d items with packs, and %d without", got, want)
@@ -120,12 +120,16 @@ func TestAPackIsNeverTrusted(t *testing.T) {
 		sound := f.item(packKey(v.Digest, 0))
 		f.table.Rewrite(t, sound.Key, edit)
 
-		fresh := f.cold()
-		fresh.listed()
-		for i, want := range f.listing.Load().tools {
-			if got := fresh.listing.Load().tools[i]; string(got.Definition) != string(want.Definition) {
-				t.Errorf("with %s, the list has %s", name, got.Definition)
+		// The second time, the edited contract's tool has no checksum.
+		for range 2 {
+			fresh := f.cold()
+			fresh.listed()
+			for i, want := range f.listing.Load().tools {
+				if got := fresh.listing.Load().tools[i]; string(got.Definition) != string(want.Definition) {
+					t.Errorf("with %s, the list has %s", name, got.Definition)
+				}
 			}
+			f.table.Rewrite(t, toolKey("s_0"), dropChecksum)
 		}
 		f.activate("s@1")
 		if repaired := f.item(sound.Key); string(repaired.Data) != string(sound.Data) || repaired.Format != 1 {
@@ -268,4 +272,47 @@ func TestAnActivationIsPlannedAgainIfItsOwnServiceChanges(t *testing.T) {
 	}
 	_, err := f.Activate(t.Context(), root, refOf("s@1"), allowBreaks)
 	f.wantRefusal(err, refusal.VersionNotPublished)
+}
+
+func TestOnceDamageIsSeenTheNextChangeShowsItInTheListAndItsEndToo(t *testing.T) {
+	t.Parallel()
+	for _, key := range []store.Key{toolKey("s_get"), versionKey(refOf("s@1"))} {
+		f := newFixture(t)
+		f.goLive("s@1", "get=s_get")
+		f.listed()
+		sound := f.item(key)
+
+		f.table.Rewrite(t, key, laterReleases["a later format"])
+		f.resolve("s_get")
+		f.cold().publish("other@1", "get")
+		whileDamaged := f.listed()
+
+		f.must(f.table.Put(t.Context(), sound))
+		f.cold().publish("other@2", "get")
+		if afterwards := f.listed(); len(whileDamaged) != 0 || len(afterwards) != 1 {
+			t.Errorf("with %v damaged the list is %v, and afterwards %v", key, whileDamaged, afterwards)
+		}
+	}
+}
+
+func TestAStopThatMeetsAFewConflictsLeavesNoGap(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.goLive("s@1", "get=s_get")
+	before, err := f.readRevision(t.Context())
+	f.must(err)
+
+	conflicts := 0
+	f.table.Before = func(method string) error {
+		if method != "Commit" || conflicts == maxSends-1 {
+			return nil
+		}
+		conflicts++
+		return store.ErrConflict
+	}
+	f.must(versionChanges["unpublish"](f))
+	after, err := f.readRevision(t.Context())
+	if err != nil || after.journalPosition != before.next() {
+		t.Errorf("the journal went from %+v to %+v: %v", before.journalPosition, after.journalPosition, err)
+	}
 }

@@ -16,8 +16,14 @@ type Damage struct {
 
 // damaged resolves a tool that depends on a damaged item. The target is nil if it is not known.
 func (c *Catalog) damaged(damage error, target *Target, needs contract.Requirements) *Resolution {
-	c.logDamage(damage)
+	c.noteDamage(damage)
 	return &Resolution{Target: target, Damage: &Damage{Reason: damage.Error(), Needs: needs}}
+}
+
+// noteDamage is logDamage for an item on which the list of tools may depend.
+func (c *Catalog) noteDamage(damage error) {
+	c.logDamage(damage)
+	c.hasSeenDamage.Store(true)
 }
 
 // salvageNeeds returns what a contract asks of its callers, from the cache or from its item, however

@@ -102,19 +102,19 @@ func TestAnEditedContractIsRefusedEverywhereUntilItIsRepaired(t *testing.T) {
 
 func TestAVersionWithDamagedContentCanBeStoppedButNotPublished(t *testing.T) {
 	t.Parallel()
-	outlineOf := func(v *Version) store.Key { return outlineKey(v.Digest) }
+	outlineAt := func(v *Version) store.Key { return outlineKey(v.Digest) }
 	versionOf := func(v *Version) store.Key { return versionKey(v.Ref) }
 	tests := []struct {
 		name string
 		key  func(*Version) store.Key
 		edit func(*store.Item)
 	}{
-		{name: "an operation dropped", key: outlineOf, edit: replace(`"get",`, "")},
-		{name: "an operation twice", key: outlineOf, edit: replace(`"put"`, `"get"`)},
-		{name: "an operation that is not stored", key: outlineOf, edit: replace(`"put"`, `"zap"`)},
-		{name: "another order", key: outlineOf, edit: replace(`"get","put"`, `"put","get"`)},
-		{name: "no operations", key: outlineOf, edit: replace(`"get","put"`, "")},
-		{name: "an unknown member", key: outlineOf, edit: laterReleases["an unknown member"]},
+		{name: "an operation dropped", key: outlineAt, edit: replace(`"get",`, "")},
+		{name: "an operation twice", key: outlineAt, edit: replace(`"put"`, `"get"`)},
+		{name: "an operation that is not stored", key: outlineAt, edit: replace(`"put"`, `"zap"`)},
+		{name: "another order", key: outlineAt, edit: replace(`"get","put"`, `"put","get"`)},
+		{name: "no operations", key: outlineAt, edit: replace(`"get","put"`, "")},
+		{name: "an unknown member", key: outlineAt, edit: laterReleases["an unknown member"]},
 		{name: "another host", key: versionOf, edit: replace(testHost, "elsewhere.example.com")},
 	}
 	for _, test := range tests {

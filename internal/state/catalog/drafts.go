@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -51,28 +52,45 @@ func (c *Catalog) SaveDraft(ctx context.Context, by *identity.Principal, doc *co
 		if old != nil && old.Status != Draft {
 			return Saved{}, frozen(old.Ref)
 		}
-
-		// The content goes first, so that a draft that is cut short is invisible.
-		mark, err := c.markSaving(ctx, draft)
-		if err != nil {
-			return Saved{}, err
-		}
-		if err := c.putContent(ctx, draft.Digest, doc); err != nil {
-			return Saved{}, err
-		}
-
-		var tx transaction
-		put(&tx, it, draft)
-		tx.delete(mark)
-		if old != nil {
-			markDiscarded(&tx, old)
-		}
-		return Saved{Version: draft, Created: old == nil}, c.commit(ctx, &tx, draft.event(by, "version.draft"))
+		return Saved{Version: draft, Created: old == nil}, c.putDraft(ctx, by, draft, doc, it, old)
 	})
 	if err == nil {
 		c.upkeep(ctx, "reclaiming content", c.reclaim)
 	}
 	return saved, err
+}
+
+// putDraft stores a draft in place of a version's item, as that was read. Old is that item's draft, or nil.
+func (c *Catalog) putDraft(
+	ctx context.Context,
+	by *identity.Principal,
+	draft *Version,
+	doc *contract.Document,
+	read store.Item,
+	old *Version,
+) error {
+	// The content goes first, so that a draft that is cut short is invisible.
+	mark, err := c.markSaving(ctx, draft, doc)
+	if err != nil {
+		return err
+	}
+	if err := c.putContent(ctx, draft.Digest, doc); err != nil {
+		return err
+	}
+
+	var tx transaction
+	put(&tx, read, draft)
+	tx.delete(mark)
+	if old != nil {
+		markDiscarded(&tx, old)
+	}
+	err = c.commit(ctx, &tx, draft.event(by, "version.draft"))
+	if errors.Is(err, store.ErrConflict) {
+		// Whoever came first may have taken the mark away, before all of the content was written.
+		_, marked := c.markSaving(ctx, draft, doc)
+		return cmp.Or(marked, err)
+	}
+	return err
 }
 
 // DeleteDraft removes a version that was never published, with its content.

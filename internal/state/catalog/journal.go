@@ -159,23 +159,28 @@ func (change *serviceChange) copies() []itemCopy {
 	return copies
 }
 
-// maxOvertakes is how often a commit is sent again at once, because another service's came first.
-const maxOvertakes = 8
+// commitAt commits a change if the revision is still the same, and returns the one that it wrote.
+func (c *Catalog) commitAt(ctx context.Context, read revision, change *serviceChange) (revision, error) {
+	tx := change.clone()
+	position := read.next()
+	written := revision{item: *put(tx, read.item, position), journalPosition: position}
+	overwrite(tx, journalKey(position.Number), journalEntry{
+		Before:  read.item.Rev,
+		After:   written.item.Rev,
+		Service: change.service,
+		Items:   change.copies(),
+	})
+	return written, c.commit(ctx, tx, change.event)
+}
+
+// maxSends is how often a change is sent as it is, while others keep taking the next revision first.
+const maxSends = 4
 
 // commitSince commits a change, unless its service has had another since a revision. That one condition stands for
 // a condition on each of the service's tools and versions. It returns the revision that it wrote.
 func (c *Catalog) commitSince(ctx context.Context, since revision, change *serviceChange) (revision, error) {
-	for range maxOvertakes {
-		tx := change.clone()
-		position := since.next()
-		written := revision{item: *put(tx, since.item, position), journalPosition: position}
-		overwrite(tx, journalKey(position.Number), journalEntry{
-			Before:  since.item.Rev,
-			After:   written.item.Rev,
-			Service: change.service,
-			Items:   change.copies(),
-		})
-		err := c.commit(ctx, tx, change.event)
+	for range maxSends {
+		written, err := c.commitAt(ctx, since, change)
 		if !errors.Is(err, store.ErrConflict) {
 			return written, err
 		}
@@ -198,16 +203,18 @@ func (c *Catalog) commitSince(ctx context.Context, since revision, change *servi
 
 // commitChange is for a change that relies on nothing but its own items.
 func (c *Catalog) commitChange(ctx context.Context, change *serviceChange) error {
-	now, err := c.readRevision(ctx)
-	if err != nil {
+	return store.RetryUpTo(ctx, maxSends, func() error {
+		now, err := c.readRevision(ctx)
+		if err != nil {
+			return err
+		}
+		_, err = c.commitAt(ctx, now, change)
 		return err
-	}
-	_, err = c.commitSince(ctx, now, change)
-	return err
+	})
 }
 
-// commitStop is commitChange for a change that stops tools, which others must not hold up. If they get in its way,
-// it sets no condition on the revision, and leaves a gap in the journal.
+// commitStop is commitChange for a change that stops tools, which others must not hold up. If they keep getting
+// in its way, it sets no condition on the revision, and leaves a gap in the journal.
 func (c *Catalog) commitStop(ctx context.Context, change *serviceChange) error {
 	err := c.commitChange(ctx, change)
 	if !errors.Is(err, store.ErrConflict) {

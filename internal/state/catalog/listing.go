@@ -101,6 +101,9 @@ func (c *Catalog) rebuildListing(ctx context.Context, revision string) (*listing
 
 // refreshSnapshot reads all tools only if the journal does not tell what has changed.
 func (c *Catalog) refreshSnapshot(ctx context.Context) error {
+	if c.hasSeenDamage.Swap(false) {
+		c.snapshot = nil
+	}
 	if c.snapshot != nil && c.snapshot.isExact {
 		if err := c.catchUp(ctx, c.snapshot); err != nil || c.snapshot.isExact {
 			return err

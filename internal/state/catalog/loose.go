@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"toolgate/internal/contract"
 	"toolgate/internal/state/store"
 )
 
@@ -32,7 +33,7 @@ const (
 
 // markSaving comes before a draft's content is written. The draft's commit must delete the item that it returns. That
 // fails if any of the content was reclaimed meanwhile, since each step of reclaiming rewrites the item.
-func (c *Catalog) markSaving(ctx context.Context, draft *Version) (store.Item, error) {
+func (c *Catalog) markSaving(ctx context.Context, draft *Version, doc *contract.Document) (store.Item, error) {
 	it, err := c.get(ctx, looseKey(draft.Digest))
 	if err != nil {
 		return store.Item{}, err
@@ -45,6 +46,7 @@ func (c *Catalog) markSaving(ctx context.Context, draft *Version) (store.Item, e
 
 	var tx transaction
 	written := put(&tx, it, looseMark{Ref: draft.Ref, KeepUntil: time.Now().Add(saveTime).UTC()})
+	overwrite(&tx, outlineKey(draft.Digest), outlineOf(doc)) // Reclaiming finds the contracts by it.
 	return *written, c.commitWithoutEvent(ctx, &tx)
 }
 

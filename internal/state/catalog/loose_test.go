@@ -55,6 +55,17 @@ func (f *fixture) wantWhole(doc *contract.Document) {
 	}
 }
 
+func (f *fixture) saveAnotherAnHourLater() {
+	f.t.Helper()
+	marks, err := f.table.Query(f.t.Context(), store.Range{Partition: loosePartition})
+	f.must(err)
+	for _, it := range marks {
+		year := fmt.Sprintf(`"keep_until":"%d`, time.Now().Add(saveTime).UTC().Year())
+		f.table.Rewrite(f.t, it.Key, replace(year, `"keep_until":"2000`))
+	}
+	f.save(document("other@1", "get"))
+}
+
 // atRequest runs a step before the request of that number, counted from now. It reports whether it came to that.
 func (f *fixture) atRequest(number int, step func() error, during func()) bool {
 	f.table.Before = func(string) error {
@@ -101,15 +112,7 @@ func TestASaveThatIsCutShortAnywhereLeavesNothingForEver(t *testing.T) {
 			kept, lost = lost, kept
 		}
 
-		// An hour later, someone saves another draft.
-		marks, err := f.table.Query(t.Context(), store.Range{Partition: loosePartition})
-		f.must(err)
-		for _, it := range marks {
-			year := fmt.Sprintf(`"keep_until":"%d`, time.Now().Add(saveTime).UTC().Year())
-			f.table.Rewrite(t, it.Key, replace(year, `"keep_until":"2000`))
-		}
-		f.save(document("other@1", "get"))
-
+		f.saveAnotherAnHourLater()
 		f.wantWhole(kept)
 		if left := f.storedOf(lost); left != 0 {
 			t.Errorf("a failure at request %d leaves %d items", request, left)
@@ -188,4 +191,25 @@ func TestADraftThatIsReplacedWhileItIsReadIsNotCalledDamaged(t *testing.T) {
 		_, err = f.Publish(t.Context(), root, second.Ref, second.Digest)
 	})
 	f.wantRefusal(err, refusal.DigestMismatch)
+}
+
+// Someone else saves the same content, replaces it and publishes that, at each point of a save.
+func TestASaveThatIsOvertakenLeavesNothingForEver(t *testing.T) {
+	t.Parallel()
+	for request, overlapped := 0, true; overlapped; request++ {
+		f := newFixture(t)
+		other := f.cold()
+		overtake := func() error {
+			other.save(edition(1))
+			_, err := other.Publish(t.Context(), root, other.save(edition(2)).Ref, "")
+			return err
+		}
+		overlapped = f.atRequest(request, overtake, func() {
+			_, _ = f.SaveDraft(t.Context(), root, edition(1)) // It is refused unless it came first.
+		})
+		f.saveAnotherAnHourLater()
+		if left := f.storedOf(edition(1)); overlapped && left != 0 {
+			t.Errorf("being overtaken at request %d leaves %d items", request, left)
+		}
+	}
 }

@@ -67,24 +67,29 @@ func (c *Catalog) namesOf(ctx context.Context, service string) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	where := store.Range{Partition: toolPartition}
-	if index.isComplete {
-		where = indexOf(service)
-	}
-	items, err := c.table.Query(ctx, where)
-	if err != nil {
-		return nil, err
+	if !index.isComplete {
+		return c.searchNamesOf(ctx, service)
 	}
 
+	indexed := indexOf(service)
+	items, err := c.table.Query(ctx, indexed)
 	var names []string
 	for _, it := range items {
-		if index.isComplete {
-			names = append(names, strings.TrimPrefix(it.Sort, where.After))
-		} else if ownerOf(it) == service {
+		names = append(names, strings.TrimPrefix(it.Sort, indexed.After))
+	}
+	return names, err
+}
+
+// searchNamesOf is namesOf without the index. It reads every tool.
+func (c *Catalog) searchNamesOf(ctx context.Context, service string) ([]string, error) {
+	items, err := c.table.Query(ctx, store.Range{Partition: toolPartition})
+	var names []string
+	for _, it := range items {
+		if ownerOf(it) == service {
 			names = append(names, it.Sort)
 		}
 	}
-	return names, nil
+	return names, err
 }
 
 // ownerOf returns the service that a tool's item seems to name, however damaged it is, or "".
@@ -96,8 +101,16 @@ func ownerOf(toolItem store.Item) string {
 	return m.Service
 }
 
-// completeIndex adds the names that the index lacks, given every tool's item.
-func (c *Catalog) completeIndex(ctx context.Context, toolItems []store.Item) error {
+// completeIndex adds the names that an older release has stored. It has work to do once after each gap in the journal.
+func (c *Catalog) completeIndex(ctx context.Context) error {
+	index, err := c.readIndexState(ctx)
+	if err != nil || index.isComplete || index.run == "" {
+		return err
+	}
+	toolItems, err := c.table.Query(ctx, store.Range{Partition: toolPartition})
+	if err != nil {
+		return err
+	}
 	indexed, err := c.table.Query(ctx, store.Range{Partition: indexPartition})
 	if err != nil {
 		return err
@@ -115,7 +128,13 @@ func (c *Catalog) completeIndex(ctx context.Context, toolItems []store.Item) err
 			missing = append(missing, key)
 		}
 	}
-	return c.putIndexed(ctx, missing)
+	if err := c.putIndexed(ctx, missing); err != nil {
+		return err
+	}
+
+	var tx transaction
+	overwrite(&tx, indexMarkKey, indexMark{Run: index.run})
+	return c.commitWithoutEvent(ctx, &tx)
 }
 
 // readByName returns the items that have these names in a partition, whether they exist or not.

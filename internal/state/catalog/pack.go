@@ -17,6 +17,7 @@ import (
 // contracts together, compressed, in a few packs, which a list reads in their place.
 //
 // A pack is only a copy. What it holds is checked as a contract's own item is, and what it lacks is read from there.
+// It never serves a tool that has no checksum, as no check of the version's digest would find an edit to it.
 
 const (
 	// minPacked is the fewest contracts for which packs are written or read.
@@ -116,15 +117,19 @@ func decodePack(it store.Item) ([]itemCopy, int, error) {
 
 // eachListedContract is eachContract for a list. It reads packs where they cost less than the contracts' own items.
 func (c *Catalog) eachListedContract(ctx context.Context, tools []*Tool, visit func(*Tool, *storedContract)) error {
+	var checkable []*Tool
 	waiting := map[store.Key][]*Tool{}
 	for _, tool := range tools {
-		waiting[tool.contractKey()] = append(waiting[tool.contractKey()], tool)
+		if tool.checksum != "" {
+			checkable = append(checkable, tool)
+			waiting[tool.contractKey()] = append(waiting[tool.contractKey()], tool)
+		}
 	}
 
 	isVisited := map[*Tool]bool{}
-	err := c.eachPacked(ctx, worthUnpacking(tools), func(it store.Item) {
+	err := c.eachPacked(ctx, worthUnpacking(checkable), func(it store.Item) {
 		for _, tool := range waiting[it.Key] {
-			stored, err := tool.decodeLiveContract(it, tool.version)
+			stored, err := tool.decodeContract(it)
 			if err == nil {
 				isVisited[tool] = true
 				visit(tool, stored)

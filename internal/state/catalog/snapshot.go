@@ -90,7 +90,7 @@ func (c *Catalog) note(s *snapshot, it store.Item) {
 
 	m, err := decodeMapping(it)
 	if err != nil {
-		c.logDamage(err)
+		c.noteDamage(err)
 	}
 	if m.isMapped() {
 		s.tools[it.Sort] = newTool(it.Sort, m)

@@ -65,7 +65,7 @@ func decodeVersion(it store.Item) (*Version, error) {
 func (c *Catalog) versionOrNil(it store.Item) *Version {
 	v, err := decodeVersion(it)
 	if err != nil {
-		c.logDamage(err)
+		c.noteDamage(err)
 	}
 	return v
 }

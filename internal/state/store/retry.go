@@ -19,8 +19,13 @@ const (
 // Retry repeats an attempt for as long as it ends in ErrConflict, and returns that if the last one does too.
 // The attempt must read afresh.
 func Retry(ctx context.Context, attempt func() error) error {
+	return RetryUpTo(ctx, MaxAttempts, attempt)
+}
+
+// RetryUpTo is Retry with another number of attempts.
+func RetryUpTo(ctx context.Context, attempts int, attempt func() error) error {
 	pause := firstPause
-	for range MaxAttempts {
+	for range attempts {
 		if err := attempt(); !errors.Is(err, ErrConflict) {
 			return err
 		}

@@ -65,7 +65,8 @@ func lockFolder(ctx context.Context, dir string) (*flock.Flock, error) {
 
 // catalogAdvice follows each refusal of a catalog.
 const catalogAdvice = "The gateway does not start without its hosts, tools and keys. Restore " + catalogFile +
-	" from a backup.\nTo start again with none, move " + catalogFile + " and " + callsFile + " out of the folder."
+	" from a backup.\nTo start again with none, move " + catalogFile + ", " + callsFile + " and any " +
+	callsFile + spoolSuffix + " out of the folder."
 
 func openCatalog(ctx context.Context, dir string) (*Table, error) {
 	path := filepath.Join(dir, catalogFile)

@@ -13,6 +13,9 @@ import (
 	"toolgate/internal/state/store"
 )
 
+// spoolSuffix makes the spool's path of the table's.
+const spoolSuffix = ".spool"
+
 // maxSpoolBytes is the size from which the spool's items move into the table. It holds some 1,000 records.
 const maxSpoolBytes = 512 << 10
 
@@ -37,7 +40,7 @@ func OpenSpooled(ctx context.Context, path string, log *slog.Logger) (*Spooled, 
 	if err != nil {
 		return nil, err
 	}
-	spool, items, err := openSpoolFile(path+".spool", log)
+	spool, items, err := openSpoolFile(path+spoolSuffix, log)
 	if err != nil {
 		return nil, errors.Join(err, table.Close())
 	}
@@ -63,6 +66,10 @@ func (s *Spooled) Close() error {
 func (s *Spooled) drain(ctx context.Context) error {
 	if len(s.waiting) == 0 {
 		return nil
+	}
+	// The items must not move into a file that has been deleted.
+	if err := s.table.CheckRoom(ctx); err != nil {
+		return err
 	}
 	if err := s.table.Put(ctx, sortedItems(s.waiting)...); err != nil {
 		return err

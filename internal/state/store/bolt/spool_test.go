@@ -108,7 +108,7 @@ func TestASpooledTableAnswersAsAPlainOneEvenIfItIsKilled(t *testing.T) {
 	}
 
 	must(t, spooled.Close())
-	if !isMissing(path+".spool") || !reflect.DeepEqual(allItems(t, openTable(t, path)), allItems(t, plain)) {
+	if !isMissing(path+spoolSuffix) || !reflect.DeepEqual(allItems(t, openTable(t, path)), allItems(t, plain)) {
 		t.Error("the table alone does not hold everything once it is closed")
 	}
 }
@@ -123,7 +123,7 @@ func TestADamagedSpoolIsKeptAndGivesTheItemsBeforeTheDamage(t *testing.T) {
 		flipped[at] ^= 0x80
 		for _, damaged := range [][]byte{both[:at], flipped} {
 			path := filepath.Join(t.TempDir(), callsFile)
-			must(t, os.WriteFile(path+".spool", damaged, 0o600))
+			must(t, os.WriteFile(path+spoolSuffix, damaged, 0o600))
 
 			table := openSpooled(t, path)
 			must(t, table.Put(t.Context(), newItem(3)))
@@ -131,7 +131,7 @@ func TestADamagedSpoolIsKeptAndGivesTheItemsBeforeTheDamage(t *testing.T) {
 			items, err := openSpooled(t, path).Query(t.Context(), store.Range{Partition: "p"})
 			must(t, err)
 
-			kept := setAside(path + ".spool")
+			kept := setAside(path + spoolSuffix)
 			wasKept := len(kept) == 1 && bytes.Equal(readFile(t, kept[0]), damaged)
 			if len(items) != 2 || items[1].Sort != "3" || !wasKept {
 				t.Fatalf("damage at byte %d leaves %v, and sets aside %v", at, items, kept)
@@ -151,7 +151,7 @@ func TestWritesFailOnceTheSpoolCannotBeEmptied(t *testing.T) {
 	for table.Put(t.Context(), sampleItem(written)) == nil {
 		written++
 	}
-	if table.CheckRoom(t.Context()) == nil || sizeOf(t, path+".spool") > 2*maxSpoolBytes || !holdsSample(t, table) {
+	if table.CheckRoom(t.Context()) == nil || sizeOf(t, path+spoolSuffix) > 2*maxSpoolBytes || !holdsSample(t, table) {
 		t.Fatal("it has room, the spool has grown on, or what was written cannot be read")
 	}
 
@@ -168,7 +168,7 @@ func TestAHealthCheckFindsASpoolThatIsDeletedOrCannotBeWritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), callsFile)
 	table := openSpooled(t, path)
 	must(t, table.Put(t.Context(), newItem(1)))
-	must(t, os.Remove(path+".spool"))
+	must(t, os.Remove(path+spoolSuffix))
 	must(t, table.CheckRoom(t.Context()))
 	must(t, table.Put(t.Context(), newItem(2)))
 	table.kill(t)
@@ -219,5 +219,17 @@ func TestASweepShrinksAFileThatItLeavesNearlyEmpty(t *testing.T) {
 	left := allItems(t, openTable(t, path))
 	if size := sizeOf(t, path); size > full/20 || len(left) != sampleItems+300 || len(setAside(path)) > 0 {
 		t.Errorf("the file went from %d to %d bytes, and has %d items", full, size, len(left))
+	}
+}
+
+func TestTheSpoolsItemsOutliveATableThatIsDeleted(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), callsFile)
+	table := openSpooled(t, path)
+	must(t, table.Put(t.Context(), newItem(1)))
+	must(t, os.Remove(path))
+	must(t, table.Close())
+	if left := allItems(t, openTable(t, path)); len(left) != 1 {
+		t.Errorf("%d items are left", len(left))
 	}
 }
