@@ -152,7 +152,7 @@ func (c *Catalog) IsActiveTool(ctx context.Context, ref Ref, operation string) (
 	if err != nil {
 		return false, err
 	}
-	items, err := c.readByName(ctx, toolPartition, names)
+	items, err := c.readByName(ctx, toolKey, names)
 	if err != nil {
 		return false, err
 	}

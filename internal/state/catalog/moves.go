@@ -126,11 +126,11 @@ func (c *Catalog) readNames(
 	slices.Sort(names)
 	names = slices.Compact(names)
 
-	toolItems, err := c.readByName(ctx, toolPartition, names)
+	toolItems, err := c.readByName(ctx, toolKey, names)
 	if err != nil {
 		return namePlan{}, err
 	}
-	handItems, err := c.readByName(ctx, handPartition, names)
+	handItems, err := c.readByName(ctx, handKey, names)
 	if err != nil {
 		return namePlan{}, err
 	}

@@ -137,11 +137,11 @@ func (c *Catalog) completeIndex(ctx context.Context) error {
 	return c.commitWithoutEvent(ctx, &tx)
 }
 
-// readByName returns the items that have these names in a partition, whether they exist or not.
-func (c *Catalog) readByName(ctx context.Context, partition string, names []string) ([]store.Item, error) {
+// readByName returns the item of each name, such as its toolKey's, whether that exists or not.
+func (c *Catalog) readByName(ctx context.Context, keyOf func(string) store.Key, names []string) ([]store.Item, error) {
 	keys := make([]store.Key, len(names))
 	for i, name := range names {
-		keys[i] = store.Key{Partition: partition, Sort: name}
+		keys[i] = keyOf(name)
 	}
 	return c.table.Get(ctx, keys...)
 }

@@ -25,7 +25,7 @@ type snapshot struct {
 const maxScans = 3
 
 // readSnapshot reads every tool. Changes that overlap the read do not disturb it, since the journal has them. Only
-// if an older release keeps making some, the snapshot is not exact.
+// if gaps keep coming, the snapshot is not exact.
 func (c *Catalog) readSnapshot(ctx context.Context) (*snapshot, error) {
 	var s *snapshot
 	for range maxScans {

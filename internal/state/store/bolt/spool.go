@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -21,7 +22,7 @@ const maxSpoolBytes = 512 << 10
 
 // Spooled is a store.Table for many small writes. Each is appended to a file, the spool, before it is acknowledged, so
 // it survives a killed process as a write to the table would. The items move into the table together, as a
-// transaction there costs ten times an append, and more the more pages are free.
+// transaction there rewrites several pages, and the list of all that are free.
 //
 // Reads see the items in both places. It is safe for concurrent use.
 type Spooled struct {
@@ -82,14 +83,9 @@ func (s *Spooled) drain(ctx context.Context) error {
 }
 
 func sortedItems(items map[store.Key]store.Item) []store.Item {
-	sorted := make([]store.Item, 0, len(items))
-	for _, it := range items {
-		sorted = append(sorted, it)
-	}
-	slices.SortFunc(sorted, func(a, b store.Item) int {
+	return slices.SortedFunc(maps.Values(items), func(a, b store.Item) int {
 		return cmp.Or(strings.Compare(a.Partition, b.Partition), strings.Compare(a.Sort, b.Sort))
 	})
-	return sorted
 }
 
 // add writes items to the spool. The caller must hold mu.
